@@ -20,9 +20,9 @@ from threadpoolctl import threadpool_limits
 from timing import blas
 
 from wavesift import Calibrator
-from wavesift.engine.batches import held_out_errors
-from wavesift.engine.splits import deal
-from wavesift.regression.pls import fit_pls
+from wavesift.dataset.folds import deal
+from wavesift.pls.regression import fit_pls
+from wavesift.pls.resampling import held_out_errors
 
 SHARED = Path(os.environ.get("WAVESIFT_SHARED", Path(__file__).parents[2] / "shared"))
 DATA = SHARED / "data"

@@ -19,7 +19,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 from timing import blas, fastest, spectra
 
-from wavesift.methods import METHODS
+from wavesift.methods.table import METHODS
 
 SIZES = [(60, 400), (600, 2000), (100, 20_000), (26_617, 102), (200, 700), (2000, 700), (200, 7000)]
 

@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 from timing import blas, fastest, spectra
 
 from wavesift import MCUVE
-from wavesift.engine.splits import draw
+from wavesift.dataset.folds import draw
 
 DRAWS = 500
 JOBS = [(80, 700, 10), (500, 2000, 15), (8000, 560, 20)]

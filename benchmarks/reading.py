@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wavesift.readers import read
-from wavesift.readers.writing import write_csv
+from wavesift.io.csv_writer import write_csv
+from wavesift.io.readers import read
 
 
 def write_table(path, n, p):

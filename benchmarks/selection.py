@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from timing import blas, fastest, spectra
 
 import wavesift as ws
-from wavesift.engine.splits import draw
+from wavesift.dataset.folds import draw
 
 SIZES = (80, 700), (500, 2000)
 COMPONENTS, FOLDS = 10, 5

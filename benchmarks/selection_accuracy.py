@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wavesift import Calibrator
-from wavesift.methods import METHODS
+from wavesift.methods.table import METHODS
 
 SHARED = Path(os.environ.get("WAVESIFT_SHARED", Path(__file__).parents[2] / "shared"))
 BUDGETS = 6, 20

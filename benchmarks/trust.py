@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 import wavesift as ws
-from wavesift.methods import DEFAULT
-from wavesift.validation.kennard_stone import kennard_stone
+from wavesift.explore.kennard_stone import kennard_stone
+from wavesift.methods.table import DEFAULT
 
 SHARED = Path(os.environ.get("WAVESIFT_SHARED", Path(__file__).parents[2] / "shared"))
 CORN = "moisture", "oil", "protein", "starch"

@@ -7,29 +7,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wavesift.calibration.calibrate import calibrate as calibrate
-    from wavesift.calibration.compare import compare as compare
     from wavesift.errors import InputError as InputError
     from wavesift.estimators import *  # noqa: F403
+    from wavesift.io.readers import read as read
+    from wavesift.jobs.calibrate.run import calibrate as calibrate
+    from wavesift.jobs.compare.run import compare as compare
+    from wavesift.jobs.transfer.run import transfer as transfer
+    from wavesift.jobs.validate.run import validate as validate
     from wavesift.model.model import load as load
-    from wavesift.readers import read as read
-    from wavesift.routine.transfer import transfer as transfer
-    from wavesift.routine.validate import validate as validate
     from wavesift.spectra import Axis as Axis
     from wavesift.spectra import Spectra as Spectra
 
 __version__ = "0.1.0"
 
 _NAMES = {
-    "calibration.calibrate": "calibrate",
-    "calibration.compare": "compare",
-    "routine.transfer": "transfer",
-    "routine.validate": "validate",
+    "jobs.calibrate.run": "calibrate",
+    "jobs.compare.run": "compare",
+    "jobs.transfer.run": "transfer",
+    "jobs.validate.run": "validate",
     "errors": "InputError",
     "estimators": "Calibrator PLS OPLS SNV MSC SavitzkyGolay Detrend ModVIPMCUVE MCUVE VIP "
     "OPLSVIP SelectivityRatio JackKnife Shaving CARS RandomFrog IPLS SPA CovSel VISSA GA",
     "model.model": "load",
-    "readers": "read",
+    "io.readers": "read",
     "spectra": "Axis Spectra",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}

@@ -122,7 +122,7 @@ def test_an_interrupted_save_leaves_nothing(cli, fruit, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("wavesift.calibration.result.write_csv", interrupt)
+    monkeypatch.setattr("wavesift.jobs.calibrate.result.write_csv", interrupt)
     assert cli("calibrate", fruit, "--target", "oil", *QUICK, "--out", "m").status == 130
     assert not list(Path().glob("m/*"))
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
 import wavesift as ws
-from wavesift.validation.screening import fit_domain
+from wavesift.assessment.screening import fit_domain
 
 QUICK = {"method": "pls", "preprocess": "none", "jobs": 1}
 

@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from wavesift.report import check, page
-from wavesift.report import comparison as comparison_page
+from wavesift.jobs.calibrate import page
+from wavesift.jobs.compare import page as comparison_page
+from wavesift.jobs.validate import page as check
 
 QUIET = [
     "--disable-background-networking",

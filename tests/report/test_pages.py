@@ -10,8 +10,8 @@ import pytest
 from examples import as_spectra, bands, write
 
 import wavesift as ws
-from wavesift.calibration.summary import verdict_in_words
-from wavesift.report.page import render
+from wavesift.jobs.calibrate.page import render
+from wavesift.jobs.calibrate.summary import verdict_in_words
 
 
 def text_of(page):
@@ -92,6 +92,6 @@ def test_a_file_name_that_is_not_unicode_still_gives_a_page(result):
 
 
 def test_the_pages_do_not_load_matplotlib():
-    pages = "wavesift.report.page, wavesift.report.comparison, wavesift.report.check"
+    pages = "wavesift.jobs.calibrate.page, wavesift.jobs.compare.page, wavesift.jobs.validate.page"
     code = f"import sys, {pages}; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

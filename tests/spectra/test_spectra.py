@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from wavesift.errors import InputError
-from wavesift.readers import read
+from wavesift.io.readers import read
 from wavesift.spectra import Axis, Spectra
 
 

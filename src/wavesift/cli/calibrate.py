@@ -2,10 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from wavesift import methods
-from wavesift.cli import console, options
-from wavesift.cli.delivery import deliver
+from wavesift.cli import console, delivery, options
 from wavesift.cli.reading import add_reading_arguments, read_spectra, read_test_spectra
+from wavesift.methods import table as methods
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--set", metavar="KEY=VALUE", action="append", default=[], help="a method's parameter")
     options.add_fitting_arguments(parser)
-    options.add_output_arguments(parser, "DIR", "for the model and report (default: a new folder)")
+    delivery.add_output_arguments(parser, "DIR", "for the model and report (default: a new folder)")
     test = parser.add_argument_group("a test set").add_mutually_exclusive_group().add_argument
     test("--split", metavar="COLUMN", help='the rows that say "test" in this column')
     test("--test", metavar="FILE", help="the spectra in this file")
@@ -30,10 +29,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from wavesift.calibration.calibrate import calibrate
-    from wavesift.calibration.result import FILES
+    from wavesift.jobs.calibrate.result import FILES
+    from wavesift.jobs.calibrate.run import calibrate
 
-    folder = options.output_folder(args, "-".join(["wavesift", *args.target]), FILES)
+    folder = delivery.output_folder(args, "-".join(["wavesift", *args.target]), FILES)
     spectra = read_spectra(args.data, args)
     test = read_test_spectra(args.test, args) if args.test else None
     with console.progress("Fitting and validating") as progress:
@@ -49,4 +48,4 @@ def run(args: Namespace) -> None:
             progress=progress,
             **options.fitting_options(args),
         )
-    deliver(result, folder, FILES, args)
+    delivery.deliver(result, folder, FILES, args)

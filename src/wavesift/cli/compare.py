@@ -3,11 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from wavesift import methods
-from wavesift.cli import console, options
-from wavesift.cli.delivery import deliver
+from wavesift.cli import console, delivery, options
 from wavesift.cli.reading import add_reading_arguments, read_spectra
 from wavesift.errors import InputError
+from wavesift.methods import table as methods
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,20 +24,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--set", metavar="METHOD.KEY=VALUE", action="append", default=[], help="a parameter")
     add("--repeats", metavar="N", type=int, help="of the ten folds (default: 3 for a small set)")
     options.add_fitting_arguments(parser)
-    options.add_output_arguments(parser, "DIR", "for the tables and page (default: a new folder)")
+    delivery.add_output_arguments(parser, "DIR", "for the tables and page (default: a new folder)")
     add_reading_arguments(parser)
 
 
 def run(args: Namespace) -> None:
-    from wavesift.calibration.compare import compare
-    from wavesift.calibration.comparison import FILES
+    from wavesift.jobs.compare.comparison import FILES
+    from wavesift.jobs.compare.run import compare
 
     target, *others = args.target
     if others:
         raise InputError("compare takes one --target at a time.")
     names = ",".join(args.method or methods.COMPARED).replace(",", " ").split()
     settings = _by_method(args.set)
-    folder = options.output_folder(args, f"wavesift-compare-{target}", FILES)
+    folder = delivery.output_folder(args, f"wavesift-compare-{target}", FILES)
     spectra = read_spectra(args.data, args)
     with console.progress("Fitting and validating") as progress:
         comparison = compare(
@@ -50,7 +49,7 @@ def run(args: Namespace) -> None:
             progress=progress,
             **options.fitting_options(args),
         )
-    deliver(comparison, folder, FILES, args)
+    delivery.deliver(comparison, folder, FILES, args)
 
 
 def _by_method(pairs: list[str]) -> dict[str, dict[str, Any]]:

@@ -5,23 +5,23 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext, redirect_stdout
 
-from wavesift.cli import console, options
+from wavesift.cli import console, delivery
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_output_arguments(parser, "DIR", "for the files (default: a new folder)")
+    delivery.add_output_arguments(parser, "DIR", "for the files (default: a new folder)")
 
 
 def run(args: Namespace) -> None:
     from wavesift.cli.main import dispatch
-    from wavesift.readers.writing import write_csv
+    from wavesift.io.csv_writer import write_csv
     from wavesift.simulation import mesocarp
 
-    folder = options.output_folder(args, "wavesift-demo", ["fruit.csv", "today.csv"])
+    folder = delivery.output_folder(args, "wavesift-demo", ["fruit.csv", "today.csv"])
     fruit, today, out = folder / "fruit.csv", folder / "today.csv", folder / "oil"
     new = mesocarp(n_fruit=5, n_scans=1, seed=1, name="today")
     for path, table in (fruit, mesocarp()), (today, new):
-        with options.output_file(path, args.force) as file:
+        with delivery.output_file(path, args.force) as file:
             write_csv(table, file)
     commands = [
         ["calibrate", str(fruit), "--target", "oil", "--out", str(out), *["--force"] * args.force],

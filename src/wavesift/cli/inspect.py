@@ -2,23 +2,23 @@
 
 from argparse import ArgumentParser, Namespace
 
-from wavesift.cli import console, options
+from wavesift.cli import console, delivery
 from wavesift.cli.reading import add_reading_arguments, read_spectra
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", nargs="+", help="files or folders of spectra")
-    options.add_output_arguments(parser, "FILE", "for the clean CSV")
+    delivery.add_output_arguments(parser, "FILE", "for the clean CSV")
     add_reading_arguments(parser)
 
 
 def run(args: Namespace) -> None:
-    from wavesift.readers.inspection import clean_table, facts, in_words
-    from wavesift.readers.writing import write_csv
+    from wavesift.io.csv_writer import write_csv
+    from wavesift.io.readers.inspection import clean_table, facts, in_words
 
     spectra = read_spectra(args.data, args)
     if args.out:
-        with options.output_file(args.out, args.force) as file:
+        with delivery.output_file(args.out, args.force) as file:
             write_csv(clean_table(spectra), file)
         console.note(f"Wrote {args.out}.")
     found = facts(spectra)

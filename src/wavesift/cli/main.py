@@ -12,8 +12,8 @@ from typing import NoReturn
 
 from wavesift import __version__
 from wavesift.cli import console
-from wavesift.collection import collect_rarely
 from wavesift.errors import InputError
+from wavesift.jobs.garbage import collect_rarely
 
 COMMANDS = (
     *("demo", "inspect", "calibrate", "compare"),

@@ -4,25 +4,27 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 
-from wavesift.cli import console, options
+from wavesift.cli import console, delivery, options
 from wavesift.cli.reading import add_reading_arguments, stream_spectra
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_model_argument(parser)
     parser.add_argument("data", metavar="DATA", nargs="+", help="files or folders of spectra")
-    options.add_output_arguments(parser, "FILE", "for the CSV (default: standard output)")
+    delivery.add_output_arguments(parser, "FILE", "for the CSV (default: standard output)")
     add_reading_arguments(parser)
 
 
 def run(args: Namespace) -> None:
     from msgspec import json
 
+    from wavesift.io.csv_writer import write_csv
     from wavesift.model.model import load
-    from wavesift.readers.writing import write_csv
 
     model = load(args.model)
-    with options.output_file(args.out, args.force) if args.out else nullcontext(sys.stdout) as file:
+    with (
+        delivery.output_file(args.out, args.force) if args.out else nullcontext(sys.stdout) as file
+    ):
         listed = 0
         for number, spectra in enumerate(stream_spectra(args.data, args)):
             table = model.predict(spectra, args.interpolate)

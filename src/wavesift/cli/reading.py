@@ -55,14 +55,14 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
 
 def read_spectra(paths: Sequence[str], args: Namespace) -> Spectra:
     """Return the spectra in these files, and print what was guessed about them."""
-    from wavesift.readers import read
+    from wavesift.io.readers import read
 
     return _noted(read(paths, **_keywords(args)))
 
 
 def read_test_spectra(path: str, args: Namespace) -> Spectra:
     """Return a test set. Its own lab values come first; those of --reference join only by id."""
-    from wavesift.readers import read
+    from wavesift.io.readers import read
     from wavesift.spectra.spectra import folded
 
     keywords = _keywords(args)
@@ -75,7 +75,7 @@ def read_test_spectra(path: str, args: Namespace) -> Spectra:
 
 def stream_spectra(paths: Sequence[str], args: Namespace) -> Iterator[Spectra]:
     """Yield the spectra in these files, some at a time, and print what was guessed about them."""
-    from wavesift.readers import read_chunks
+    from wavesift.io.readers import read_chunks
 
     return map(_noted, read_chunks(paths, **_keywords(args)))
 

@@ -2,22 +2,22 @@
 
 from argparse import ArgumentParser, Namespace
 
-from wavesift.cli import console, options
+from wavesift.cli import console, delivery
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_output_arguments(parser, "FILE", "for the CSV", required=True)
+    delivery.add_output_arguments(parser, "FILE", "for the CSV", required=True)
     parser.add_argument("--noise", metavar="SD", type=float, default=0.03, help="default 0.03")
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="default 0")
 
 
 def run(args: Namespace) -> None:
     from wavesift.errors import listing
-    from wavesift.readers.writing import write_csv
+    from wavesift.io.csv_writer import write_csv
     from wavesift.simulation import PAPER_COEFFICIENTS, paper_simulation
 
     table = paper_simulation(args.noise, args.seed)
-    with options.output_file(args.out, args.force) as file:
+    with delivery.output_file(args.out, args.force) as file:
         write_csv(table, file)
     true = list(PAPER_COEFFICIENTS)
     if args.json:

@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from wavesift.cli import console, options
+from wavesift.cli import console, delivery, options
 from wavesift.cli.reading import add_reading_arguments, read_spectra
-from wavesift.output import refuse_overwrite
+from wavesift.io.output import refuse_overwrite
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,13 +14,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("--dest", "the same samples, under the same ids, from the other instrument"),
     ):
         parser.add_argument(name, metavar="DATA", nargs="+", required=True, help=text)
-    options.add_output_arguments(parser, "FILE", "for the new model", required=True)
+    delivery.add_output_arguments(parser, "FILE", "for the new model", required=True)
     add_reading_arguments(parser)
 
 
 def run(args: Namespace) -> None:
+    from wavesift.jobs.transfer.run import transfer
     from wavesift.model.model import load
-    from wavesift.routine.transfer import transfer
 
     refuse_overwrite(args.out, force=args.force)
     model = load(args.model)

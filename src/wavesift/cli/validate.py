@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from wavesift.cli import console, options
+from wavesift.cli import console, delivery, options
 from wavesift.cli.reading import add_reading_arguments, read_spectra
 from wavesift.errors import InputError
-from wavesift.output import refuse_overwrite
+from wavesift.io.output import refuse_overwrite
 
 FAILED = 3  # 1 is a crash and 2 a user's mistake
 
@@ -30,13 +30,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--order", metavar="COLUMN", help="the time of measurement (default: the rows' order)")
     add("--report", metavar="FILE", type=Path, help="write an HTML page with the control chart")
     add("--correct", choices=["bias", "slope"], help="write a corrected model to --out")
-    options.add_output_arguments(parser, "FILE", "for the corrected model")
+    delivery.add_output_arguments(parser, "FILE", "for the corrected model")
     add_reading_arguments(parser)
 
 
 def run(args: Namespace) -> int:
+    from wavesift.jobs.validate.run import validate
     from wavesift.model.model import load
-    from wavesift.routine.validate import validate
 
     if bool(args.correct) != bool(args.out):
         raise InputError(

@@ -13,9 +13,9 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wavesift.arrays import Index, Matrix, Vector
-from wavesift.engine.problem import Problem
-from wavesift.engine.splits import Folds, deal, replicate_groups, steady_folds
+from wavesift.dataset.folds import Folds, deal, replicate_groups, steady_folds
 from wavesift.errors import InputError
+from wavesift.pls.problem import Problem
 from wavesift.spectra.axis import Axis
 from wavesift.spectra.matching import on_axis
 

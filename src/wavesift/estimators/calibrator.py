@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from wavesift import methods
 from wavesift.arrays import Index, Mask, Vector
+from wavesift.dataset.dataset import Samples
 from wavesift.errors import InputError, listing
 from wavesift.estimators.base import SpectralEstimator, seed_from
-from wavesift.fitting.recipe import Recipe, fit_recipe
-from wavesift.fitting.samples import Samples
+from wavesift.methods import table as methods
+from wavesift.methods.recipe import Recipe, fit_recipe
 
 
 @dataclass(eq=False, repr=False)

@@ -8,15 +8,15 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from wavesift.arrays import Vector
-from wavesift.engine.compiling import one_blas_thread
-from wavesift.engine.components import count_from
-from wavesift.engine.problem import Problem
 from wavesift.errors import InputError
 from wavesift.estimators.base import SpectralEstimator
-from wavesift.regression.opls import fit_opls
-from wavesift.regression.pls import PLSFit, fit_pls
-from wavesift.selection.full_spectrum import FullSpectrum, autoscaled_mse, unit_variance
-from wavesift.settings import checked
+from wavesift.methods.selectors.full_spectrum import FullSpectrum, autoscaled_mse, unit_variance
+from wavesift.methods.settings import checked
+from wavesift.pls.compiling import one_blas_thread
+from wavesift.pls.components import count_from
+from wavesift.pls.opls import fit_opls
+from wavesift.pls.problem import Problem
+from wavesift.pls.regression import PLSFit, fit_pls
 
 
 class _LinearRegressor(RegressorMixin, SpectralEstimator):

@@ -10,9 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from wavesift.arrays import Mask, Matrix
-from wavesift.engine.compiling import one_blas_thread
 from wavesift.estimators.base import SpectralEstimator
-from wavesift.selection import (
+from wavesift.methods.selectors import (
     cars,
     covsel,
     genetic,
@@ -28,8 +27,9 @@ from wavesift.selection import (
     vip,
     vissa,
 )
-from wavesift.selection.selector import Selector
-from wavesift.settings import checked
+from wavesift.methods.selectors.selector import Selector
+from wavesift.methods.settings import checked
+from wavesift.pls.compiling import one_blas_thread
 
 _SHARED_DOC = """
 cv : "auto", int or scikit-learn splitter

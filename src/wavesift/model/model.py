@@ -10,12 +10,12 @@ import pandas as pd
 from msgspec import Struct
 
 from wavesift.errors import InputError, expect, listing
+from wavesift.io.output import atomic
 from wavesift.model import json_format
 from wavesift.model.export import coefficient_table
 from wavesift.model.integrity import faults
 from wavesift.model.limits import in_words
 from wavesift.model.target import TargetModel
-from wavesift.output import atomic
 from wavesift.spectra import Spectra
 from wavesift.spectra.signal import check_signal
 from wavesift.spectra.spectra import find_name

@@ -13,7 +13,7 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from wavesift import __version__
-from wavesift.fitting.samples import Samples
+from wavesift.dataset.dataset import Samples
 from wavesift.report import svg
 
 LIBRARIES = "numpy", "scipy", "numba", "pandas"

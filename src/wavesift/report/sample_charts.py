@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wavesift.arrays import Index, Vector
-from wavesift.calibration.calibration import Calibration
+from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.model.domain import Distances
 from wavesift.model.limits import Limits
 from wavesift.report.chart import (

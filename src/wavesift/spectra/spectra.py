@@ -44,6 +44,7 @@ class Spectra:
     notes: tuple[str, ...] = ()  # the guesses made in reading, for the user to check
     id_name: str = "id"  # what the file calls its ids
     as_read: Mapping[str, Column] = field(default_factory=dict)  # the cells behind `table`
+    files: NDArray[np.object_] | None = None  # the file that each spectrum was read from
 
     def __len__(self) -> int:
         return len(self.X)
@@ -71,7 +72,10 @@ class Spectra:
         """Return some of the spectra."""
         table = self.table.iloc[rows].reset_index(drop=True)
         as_read = {name: self._column(name).take(rows) for name in self.as_read if name in table}
-        return replace(self, X=self.X[rows], ids=self.ids[rows], table=table, as_read=as_read)
+        files = None if self.files is None else self.files[rows]
+        return replace(
+            self, X=self.X[rows], ids=self.ids[rows], table=table, as_read=as_read, files=files
+        )
 
     def _column(self, name: str) -> Column:
         name = self.column_name(name)

@@ -1,1 +1,0 @@
-"""The `calibrate` and `compare` jobs, and their results."""

@@ -1,1 +1,0 @@
-"""The batched PLS engine. Everything that resamples runs on it."""

@@ -1,0 +1,1 @@
+"""What the spectra show without lab values: components, odd scans, a spread of samples."""

@@ -1,1 +1,0 @@
-"""One fit of a recipe: every choice, made from the samples given."""

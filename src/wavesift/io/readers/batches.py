@@ -1,0 +1,146 @@
+"""Reading file after file into batches that have ids, an ascending axis and one kind of signal."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+
+from wavesift.errors import InputError
+from wavesift.io.readers import limits
+from wavesift.io.readers.folders import Source
+from wavesift.io.readers.formats import read_file
+from wavesift.io.readers.joining import join
+from wavesift.io.readers.notes import Notes
+from wavesift.io.readers.options import Options
+from wavesift.io.readers.scans import Batch, NoSpectraError, Scans, ascending, stacked
+from wavesift.spectra.matching import measured, on_axis, same_grid
+from wavesift.spectra.spectra import find_name, folded
+
+
+def read_batches(
+    sources: list[Source], options: Options, notes: Notes, streamed: bool
+) -> Iterator[Batch]:
+    """Yield the spectra of all the files, in order."""
+    stated: Batch | None = None
+    passed_over = []
+    for source in sources:
+        try:
+            for batch in _file_batches(source, options, notes, streamed, len(sources) > 1):
+                if batch.signal and stated and batch.signal != stated.signal:
+                    raise InputError(
+                        f"{stated.source} holds {stated.signal} but {batch.source} holds "
+                        f"{batch.signal}. Read them apart, or export them alike."
+                    )
+                stated = batch if batch.signal and not stated else stated
+                yield batch
+        except NoSpectraError as error:
+            passed_over.append(source.path)
+            if not source.in_folder or len(passed_over) == len(sources):
+                raise error from None
+            notes.add(source.path, ["NOT read, as no spectra were found in it"])
+
+
+def on_one_axis(batches: list[Batch], options: Options, notes: Notes) -> list[Batch]:
+    """Return the batches on the first one's axis, or the part of it that all of them cover."""
+    first = batches[0]
+    strangers = [batch for batch in batches if not same_grid(batch.axis, first.axis)]
+    if not strangers:
+        return batches
+    if not options.interpolate:
+        raise InputError(
+            f"{first.source} covers {first.axis} but {strangers[0].source} covers "
+            f"{strangers[0].axis}. The grids differ; --interpolate resamples the spectra."
+        )
+    covered = np.all([measured(batch.axis, first.axis) for batch in strangers], axis=0)
+    if not covered.any():
+        raise InputError(
+            f"{first.source} covers {first.axis}, and no part of that is in all the other files: "
+            f"{strangers[0].source} covers {strangers[0].axis}."
+        )
+    axis = first.axis.take(covered)
+    for batch in strangers:
+        notes.add(batch.source, [f"resampled to {axis}"])
+    return [replace(b, X=on_axis(b.X, b.axis, axis, interpolate=True), axis=axis) for b in batches]
+
+
+def _file_batches(
+    source: Source, options: Options, notes: Notes, streamed: bool, among_others: bool
+) -> Iterator[Batch]:
+    blocks = read_file(source.path, options, streamed)
+    first = next(blocks)
+    batches = _named(chain([first], blocks), source, options, notes, among_others)
+    if streamed and not first.lab_tables:
+        yield from batches
+        return
+    batch = _gathered(batches)
+    for lab in first.lab_tables:
+        # What stands beside the spectra comes first: another sheet may hold predictions.
+        taken = set(map(folded, batch.columns))
+        renamed = {n: f"{n} (2)" if folded(n) in taken else n for n in lab.columns}
+        lab = replace(lab, columns={renamed[n]: column for n, column in lab.columns.items()})
+        try:
+            batch, joined = join(batch, lab, options)
+        except InputError as error:  # nobody asked for this sheet, so it can't stop the work
+            joined = [f"NOT joined. {str(error).rstrip('.')}"]
+        notes.add(lab.name, joined)
+    yield batch
+
+
+def _named(
+    blocks: Iterator[Scans], source: Source, options: Options, notes: Notes, among_others: bool
+) -> Iterator[Batch]:
+    """Yield a file's blocks with their ids, on an ascending axis."""
+    ahead = list(islice(blocks, 2))
+    is_lone = sum(len(scans.X) for scans in ahead) == 1
+    name, count, previous = str(source.path), 0, None
+    for scans in chain(ahead, blocks):
+        if previous is None or scans.positions is not previous.positions:
+            order, axis = ascending(scans, name, options)
+        previous = scans
+        if options.signal and scans.signal not in (None, options.signal):
+            scans.notes.append(f"taken as {options.signal}, though it says {scans.signal}")
+        X = np.ascontiguousarray(scans.X if order is None else scans.X[:, order], dtype=float)
+        _choose_ids(scans, options)
+        ids = _ids(scans, source.label, count, is_lone, among_others)
+        notes.add(name, scans.notes)
+        count += len(X)
+        if len(X):
+            signal, has_ids = options.signal or scans.signal, scans.ids is not None or is_lone
+            yield Batch(X, axis, ids, scans.columns, signal, name, scans.id_name, has_ids)
+
+
+def _gathered(batches: Iterator[Batch]) -> Batch:
+    """Return a file's batches as one. A growing buffer spares holding the values twice."""
+    values, rest = bytearray(), list[Batch]()
+    for batch in batches:
+        if rest and batch.axis is not rest[0].axis and not same_grid(batch.axis, rest[0].axis):
+            raise InputError(
+                f"{batch.source} has sheets on the grids {rest[0].axis} and {batch.axis}. "
+                "Read them one at a time."
+            )
+        values += batch.X.data
+        limits.check_size(batch.source, len(values) // 8, limits.VALUES, "values")
+        rest.append(replace(batch, X=np.empty((len(batch.X), 0))))
+    whole = stacked(rest)
+    return replace(whole, X=np.frombuffer(values).reshape(len(whole.X), -1))
+
+
+def _choose_ids(scans: Scans, options: Options) -> None:
+    """Apply --id where the reader has not, and keep "id" for the ids alone."""
+    if options.id and folded(options.id) not in ("none", folded(scans.id_name)):
+        scans.id_name = find_name("id column", options.id, list(scans.columns))
+        scans.ids, scans.counted = scans.columns.pop(scans.id_name).texts, False
+    scans.columns = {f"{n} (2)" if folded(n) == "id" else n: c for n, c in scans.columns.items()}
+
+
+def _ids(scans: Scans, label: str, count: int, is_lone: bool, among_others: bool) -> np.ndarray:
+    """Return the ids, making up those that are lacking so that no other file can have them."""
+    ids = np.array([""] * len(scans.X) if scans.ids is None else scans.ids, dtype=object)
+    if scans.counted and among_others:
+        ids = label + ":" + ids
+    lacking = np.flatnonzero(ids == "")
+    ids[lacking] = [label if is_lone else f"{label}:{count + row + 1}" for row in lacking.tolist()]
+    if len(lacking) and not is_lone and scans.ids is not None:
+        scans.notes.append("spectra with an empty id are named by file and position")
+    return ids

@@ -1,0 +1,70 @@
+"""Turning a table's measured values into numbers, and naming the cell where that fails."""
+
+import re
+from collections.abc import Sequence
+from operator import itemgetter
+
+import numpy as np
+
+from wavesift.arrays import Matrix
+from wavesift.errors import InputError
+from wavesift.io.readers.tables.cells import AMBIGUOUS, Cell, clean, is_missing
+from wavesift.io.readers.tables.grid import Grid, Parsed, Plan, Row
+from wavesift.io.readers.tables.headers import check_width
+
+FAILED_FORMULA = re.compile(r"#[A-Z/0]+[!?]")  # such as #NUM! for the logarithm of zero
+
+
+def parse_rows(grid: Grid, rows: list[Row], plan: Plan, header: Sequence[Cell]) -> Parsed:
+    """Return the rows parsed. Missing values become NaN; other text is an error."""
+    needed = max(plan.measured) + 1
+    for row in rows:
+        if len(row.cells) != plan.width:
+            check_width(grid, row, plan.width)
+            if len(row.cells) < needed:
+                raise InputError(
+                    f"{grid.name}, row {row.number} has {len(row.cells)} cells where {needed} are "
+                    "needed. The file may have been cut short, or change its separator there."
+                )
+    values = _as_floats(rows, plan)
+    if values is None:
+        values = np.array([_row_values(grid, row, plan, header) for row in rows])
+    others = sorted(set(range(plan.width)).difference(plan.measured))
+    return Parsed(
+        [row.number for row in rows],
+        values.reshape(len(rows), len(plan.measured)),
+        {column: [row.cell(column) for row in rows] for column in others},
+    )
+
+
+def _as_floats(rows: list[Row], plan: Plan) -> Matrix | None:
+    if plan.decimal.mark != ".":
+        return None
+    measured = itemgetter(*plan.measured)
+    try:
+        return np.array([measured(row.cells) for row in rows], dtype=float)
+    except ValueError:
+        return None
+
+
+def _row_values(grid: Grid, row: Row, plan: Plan, header: Sequence[Cell]) -> Matrix:
+    values = _as_floats([row], plan)
+    if values is not None:
+        return values.ravel()
+    values = np.array([plan.decimal.number(row.cells[column]) for column in plan.measured])
+    for index in np.flatnonzero(np.isnan(values)).tolist():
+        column = plan.measured[index]
+        text = clean(row.cells[column])
+        if is_missing(text) or FAILED_FORMULA.fullmatch(text):
+            continue
+        name = clean(header[column]) if column < len(header) else ""
+        place = f"{grid.name}, row {row.number}, column " + (
+            f'"{name}"' if name else f"{column + 1}"
+        )
+        if AMBIGUOUS.fullmatch(text):
+            raise InputError(
+                f'{place}: "{text}" could have decimals or thousands. State the decimal mark '
+                "with --decimal."
+            )
+        raise InputError(f'{place}: "{text[:60]}" is not a number. Correct it, or leave it empty.')
+    return values

@@ -1,0 +1,1 @@
+"""`calibrate`: choose wavelengths, fit, validate and report."""

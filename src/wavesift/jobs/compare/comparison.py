@@ -1,0 +1,227 @@
+"""Several methods on the same repeated, nested folds: the findings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec import json
+from scipy.special import stdtrit
+
+from wavesift.arrays import Mask, Vector
+from wavesift.assessment.nested import HeldOut
+from wavesift.assessment.verdict import ROUNDING, Verdict, has_signal, judge, mean_and_margin
+from wavesift.dataset.dataset import Samples
+from wavesift.errors import unknown
+from wavesift.io.csv_writer import write_csv
+from wavesift.io.output import all_or_none
+from wavesift.methods.selectors.selector import varying
+
+FILES = "comparison.json", "wavelengths.csv", "comparison.html"
+BASELINE = "pls"
+LINE = 100  # characters
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One method's results. Intervals are 95%, and count a sample once however often it recurs."""
+
+    method: str
+    held_out: HeldOut  # every sample once for each repeat, under its one group number
+    supports: Mask  # (outer fold of every repeat, channel); for `auto`, those that it stresses
+    n_selected: int  # the median number of channels kept
+    seconds: float  # the median for one fit
+
+    @property
+    def rmse(self) -> float:
+        return self.held_out.rmse
+
+    @property
+    def rmse_interval(self) -> tuple[float, float]:
+        mse, margin = mean_and_margin(self.held_out.errors**2, self.held_out.samples.groups)
+        return max(mse - margin, 0.0) ** 0.5, (mse + margin) ** 0.5
+
+    @property
+    def difference(self) -> tuple[float, float]:
+        """The RMSE less full-spectrum PLS's, and the half-width of its interval."""
+        return paired_difference(self.held_out.samples, self.predicted, self.held_out.baseline)
+
+    @property
+    def predicted(self) -> Vector:
+        return self.held_out.predicted
+
+    @property
+    def verdict(self) -> Verdict:
+        return judge(self.held_out)
+
+    @property
+    def frequency(self) -> Vector:
+        """The share of the outer folds that kept each channel."""
+        return self.supports.mean(axis=0)
+
+    @property
+    def stability(self) -> float | None:
+        """Nogueira, Sechidis and Brown's index (JMLR 2018): 1 if the folds agree, 0 by chance.
+
+        It is undefined for a method that keeps every channel. Constant channels do not count, since
+        dropping them is no choice.
+        """
+        supports = self.supports[:, varying(self.held_out.samples.X) | self.supports.any(axis=0)]
+        if supports.all() or not supports.any():
+            return None
+        share = supports.mean()
+        return float(1 - supports.var(axis=0, ddof=1).mean() / (share * (1 - share)))
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """What `compare` returns; `comparison["cars"]` gives one entry."""
+
+    target: str
+    samples: Samples
+    entries: tuple[Entry, ...]  # the lowest error first; full-spectrum PLS is always among them
+    n_folds: int
+    n_repeats: int
+    seed: int
+    notes: tuple[str, ...] = ()
+    command: str | None = None  # or the Python call, that made it
+
+    def __getitem__(self, method: str) -> Entry:
+        for entry in self.entries:
+            if entry.method == method:
+                return entry
+        raise unknown("compared method", method, (entry.method for entry in self.entries))
+
+    @property
+    def best(self) -> Entry:
+        return self.entries[0]
+
+    @property
+    def has_signal(self) -> bool:
+        return has_signal(self.best.held_out)
+
+    @property
+    def tied(self) -> list[str]:
+        """The other methods that cannot be told from the best.
+
+        The best of many is partly lucky, so Bonferroni's correction widens the paired intervals.
+        """
+        best, *others = self.entries
+        freedom, tail = self.samples.n_groups - 1, 0.025 / max(len(others), 1)
+        widening = stdtrit(freedom, 1 - tail) / stdtrit(freedom, 0.975)
+        rounding = (ROUNDING * self.samples.y.var()) ** 0.5
+        tied = []
+        for entry in others:
+            gap, margin = paired_difference(best.held_out.samples, entry.predicted, best.predicted)
+            if gap <= max(widening * margin, rounding):
+                tied.append(entry.method)
+        return tied
+
+    def conclusion(self) -> str:
+        """Return who won, and whether that is more than luck."""
+        best, tied = self.best.method, self.tied
+        if not self.has_signal:
+            return "There is no predictive signal: no method clearly beats guessing the mean."
+        if not tied:
+            return f"{best} has the lowest error, and is clearly ahead of every other method."
+        rivals = "any other method" if len(tied) == len(self.entries) - 1 else ", ".join(tied)
+        return f"{best} has the lowest error, but cannot be told from {rivals}."
+
+    def table(self) -> pd.DataFrame:
+        """Return the figures as they are shown: text, one row a method."""
+        return pd.DataFrame([_row(entry) for entry in self.entries])
+
+    def summary(self) -> str:
+        """Return the conclusion, the table and the notes."""
+        columns = [[name, *cells] for name, cells in self.table().items()]
+        padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+        rows = ["  " + "  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
+        remarks = [fill(note, LINE, initial_indent="  ", subsequent_indent="  ")
+                   for note in self.remarks()]  # fmt: skip
+        return "\n".join(
+            [fill(f"{self.target}: {self.conclusion()}", LINE), "", *rows, "", *remarks]
+        )
+
+    __repr__ = summary
+
+    def remarks(self) -> list[str]:
+        """Return how to read the table, and what was left out or kept together."""
+        return [
+            f"{len(self.samples)} spectra, {self.samples.axis}; {self.n_repeats} x {self.n_folds} "
+            "nested folds, the same for every method. Intervals are 95%. Stability is 1 if every "
+            "fold keeps the same channels and 0 if they agree only by chance.",
+            "The winner was picked on these errors, so its own is a little optimistic.",
+            *self.notes,
+        ]
+
+    def records(self) -> list[dict[str, Any]]:
+        """Return what `compare --json` prints: one object a method, the lowest error first."""
+        leading = {self.best.method, *self.tied}
+        records = []
+        for entry in self.entries:
+            difference, margin = entry.difference
+            records.append(
+                {
+                    "target": self.target,
+                    "method": entry.method,
+                    "rmsecv": entry.rmse,
+                    "rmsecv_interval": list(entry.rmse_interval),
+                    "q2": entry.held_out.q2,
+                    "difference": difference,
+                    "difference_interval": [difference - margin, difference + margin],
+                    "verdict": entry.verdict,
+                    "among_best": entry.method in leading,
+                    "n_selected": entry.n_selected,
+                    "stability": entry.stability,
+                    "seconds": entry.seconds,
+                }
+            )
+        return records
+
+    def wavelengths(self) -> pd.DataFrame:
+        """Return how often each method kept each channel: one row a channel."""
+        frequencies = {entry.method: entry.frequency for entry in self.entries}
+        return pd.DataFrame({"wavelength": self.samples.axis.values, **frequencies})
+
+    def figures(self) -> dict[str, Any]:
+        """Return the page's Matplotlib figures by name."""
+        from wavesift.jobs.compare.page import charts
+        from wavesift.report.plotting import figures
+
+        return figures(charts(self))
+
+    def save(self, folder: str | Path, force: bool = False) -> None:
+        """Write comparison.json, wavelengths.csv and comparison.html: all of them, or none."""
+        from wavesift.jobs.compare.page import render
+
+        with all_or_none(folder, FILES, force) as (records, table, page):
+            records.write_bytes(json.format(json.encode(self.records())) + b"\n")
+            with table.open("w", encoding="utf-8", newline="") as file:
+                write_csv(self.wavelengths(), file)
+            page.write_text(render(self), encoding="utf-8")
+
+
+def paired_difference(samples: Samples, first: Vector, second: Vector) -> tuple[float, float]:
+    """Return the first predictions' RMSE less the second's, and the half-width of its interval."""
+    squares = (np.array([first, second]) - samples.y) ** 2
+    mean, margin = mean_and_margin(squares[0] - squares[1], samples.groups)
+    both = float(np.sqrt(squares.mean(axis=1)).sum()) or 1.0  # a^2 - b^2 = (a - b) (a + b)
+    return mean / both, margin / both
+
+
+def _row(entry: Entry) -> dict[str, str]:
+    (low, high), (difference, margin) = entry.rmse_interval, entry.difference
+    decimals = max(0, 2 - int(np.floor(np.log10(entry.held_out.rmse_baseline or 1.0))))
+    style = f".{decimals}f" if decimals < 8 else ".2e"
+    against = f"{difference:+z{style}} +/- {margin:{style}}"
+    clear = entry.verdict in ("helped", "hurt")
+    return {
+        "Method": entry.method,
+        "RMSECV": f"{entry.rmse:{style}} ({low:{style}} to {high:{style}})",
+        "Against pls": "" if entry.method == BASELINE else against + f" {entry.verdict}" * clear,
+        "Kept": str(entry.n_selected),
+        "Stability": "" if entry.stability is None else f"{entry.stability:.2f}",
+        "s/fit": f"{entry.seconds:.2f}",
+    }

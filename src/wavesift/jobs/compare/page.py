@@ -1,0 +1,79 @@
+"""comparison.html: several methods on the same folds."""
+
+import numpy as np
+
+from wavesift.jobs.compare.comparison import BASELINE, Comparison
+from wavesift.report.axis_marks import along, axis_scale, hints, hints_caption, shade
+from wavesift.report.chart import BLUE, GREY, INK, Chart, Dots, Level, Line, Mark, Panel, Scale
+from wavesift.report.layout import checksum, fill
+
+ROW_HEIGHT = 22
+
+
+def render(comparison: Comparison) -> str:
+    """Return the page of a comparison."""
+    return fill(
+        "comparison.html",
+        comparison=comparison,
+        tone="bad" if not comparison.has_signal else "plain" if comparison.tied else "good",
+        charts=charts(comparison),
+        checksums={comparison.target: checksum(comparison.samples)},
+    )
+
+
+def charts(comparison: Comparison) -> list[Chart]:
+    entries = comparison.entries
+    errors = np.array([(entry.rmse, *entry.rmse_interval) for entry in entries])
+    gaps = np.array([(gap, gap - pm, gap + pm) for gap, pm in (e.difference for e in entries)])
+    return [
+        Chart(
+            "errors",
+            "Error of each method",
+            "With 95% intervals. To compare methods, use the paired differences, not the overlap.",
+            Scale(f"Nested RMSECV of {comparison.target}"),
+            [_intervals(comparison, errors)],
+        ),
+        Chart(
+            "differences",
+            "Difference from the full spectrum",
+            "Paired sample by sample, with 95% intervals. One that lies wholly to the left of "
+            "zero is a clear gain.",
+            Scale(f"RMSECV \N{MINUS SIGN} that of {BASELINE}"),
+            [_intervals(comparison, gaps, Level(x=0, colour=INK))],
+        ),
+        _choices(comparison),
+    ]
+
+
+def _intervals(comparison: Comparison, values: np.ndarray, *others: Mark) -> Panel:
+    """`values` has a row for each method: the estimate, then the ends of its interval."""
+    methods = np.array([entry.method for entry in comparison.entries])
+    names = np.array([f"{name}: {row[0]:.4g}" for name, row in zip(methods, values, strict=True)])
+    leading = np.isin(methods, [comparison.best.method, *comparison.tied])
+    marks = list(others)
+    for chosen, colour, label in (leading, BLUE, "Best, or tied"), (~leading, GREY, "Worse"):
+        if len(rows := np.flatnonzero(chosen).astype(float)):
+            ends = np.c_[values[chosen, 1:], np.full(len(rows), np.nan)].ravel()
+            dots = Dots(
+                values[chosen, 0], rows, names=names[chosen], radius=4, colour=colour, label=label
+            )
+            marks += [Line(ends, rows.repeat(3), colour=colour), dots]
+    return Panel(Scale(rows=methods.tolist()), marks, ROW_HEIGHT * len(methods))
+
+
+def _choices(comparison: Comparison) -> Chart:
+    axis = comparison.samples.axis
+    mean = along(axis, comparison.samples.X.mean(axis=0), colour=INK, width=1.2)
+    panels = [*hints(axis), Panel(Scale("Mean spectrum"), [mean], 120)]
+    if selectors := [entry for entry in comparison.entries if entry.frequency.min() < 1]:
+        rows = [shade(axis, entry.frequency, row=row) for row, entry in enumerate(selectors)]
+        methods = Scale(rows=[entry.method for entry in selectors])
+        panels.append(Panel(methods, rows, ROW_HEIGHT * len(rows)))
+    caption = (
+        f"The darker, the more of the {comparison.n_folds * comparison.n_repeats} outer folds kept "
+        "the channel: white is none and solid blue is all. Methods that keep every channel are "
+        f"left out. {hints_caption(axis)}"
+    )
+    return Chart(
+        "choices", "Bands kept by each method", caption, axis_scale(axis), panels, wide=True
+    )

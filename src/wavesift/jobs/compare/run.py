@@ -1,0 +1,138 @@
+"""Running several methods on the same repeated, nested folds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wavesift.arrays import Mask, Vector
+from wavesift.assessment.division import divide
+from wavesift.assessment.nested import HeldOut, fit_rows, outer_folds
+from wavesift.dataset.dataset import Samples
+from wavesift.errors import InputError, unknown
+from wavesift.jobs.call import remembers_call
+from wavesift.jobs.compare.comparison import BASELINE, Comparison, Entry
+from wavesift.jobs.workers import Progress, Workers
+from wavesift.methods.budget import skips_savgol
+from wavesift.methods.recipe import Recipe
+from wavesift.methods.table import COMPARED
+from wavesift.spectra import Spectra
+
+PREDICTIONS = 240  # held out for each method, which makes the luck of the folds small
+DEFAULT_MOST_REPEATS, MOST_REPEATS = 3, 100
+
+
+class _Fold(NamedTuple):
+    predicted: Vector
+    important: Mask
+    n_selected: int
+    seconds: float
+
+
+@remembers_call
+def compare(
+    spectra: Spectra,
+    target: str,
+    methods: str | Sequence[str] = COMPARED,
+    *,
+    settings: Mapping[str, Mapping[str, Any]] | None = None,
+    repeats: int | None = None,
+    preprocess: str = "auto",
+    ranges: str | None = None,
+    max_wavelengths: int | None = None,
+    robust: bool | None = None,
+    group: str | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Validate each method on the same folds, beside full-spectrum PLS.
+
+    Parameters
+    ----------
+    methods : list of str
+        By default mod-VIP-MCUVE, its rivals in the paper, and the other quick methods.
+    settings : dict
+        Parameters by method, such as {"cars": {"n_iterations": 100}}.
+    repeats : int
+        How often the ten outer folds are dealt; by default up to three times, for a small set.
+        The first deal is that of `calibrate`.
+    max_wavelengths : int
+        The budget of every method except "pls", which remains the full spectrum.
+
+    The other parameters are those of `calibrate`.
+    """
+    names = list(dict.fromkeys([BASELINE, *([methods] if isinstance(methods, str) else methods)]))
+    settings = settings or {}
+    if len(names) < 2:
+        raise InputError(f"Name at least one method to compare with {BASELINE}.")
+    if repeats is not None and not 1 <= repeats <= MOST_REPEATS:
+        raise InputError(f"repeats must be from 1 to {MOST_REPEATS}, not {repeats}.")
+    recipes = [
+        Recipe(
+            name,
+            settings.get(name, {}),
+            preprocess,
+            seed,
+            max_wavelengths=None if name == BASELINE else max_wavelengths,
+            robust=robust,
+        )
+        for name in names
+    ]
+    if stray := [name for name in settings if name not in names]:
+        raise unknown("compared method", stray[0], names)
+    workers = Workers(jobs, scheduler, progress)
+    division = divide(spectra, target, preprocess=preprocess, ranges=ranges, group=group)
+    samples = division.calibration
+    deals = _deals(samples, seed, repeats)
+    folds = np.concatenate(deals)
+    results = iter(workers.run([(_fold, samples, rows, r) for r in recipes for rows in folds]))
+
+    by_method = {name: list(islice(results, len(folds))) for name in names}
+    predicted = {n: np.concatenate([f.predicted for f in by_method[n]]) for n in names}
+    held = samples.take(np.nonzero(folds)[1])
+    entries = [
+        Entry(
+            method=name,
+            held_out=HeldOut(held, predicted[name], predicted[BASELINE]),
+            supports=np.array([fold.important for fold in by_method[name]]),
+            n_selected=round(np.median([fold.n_selected for fold in by_method[name]])),
+            seconds=float(np.median([fold.seconds for fold in by_method[name]])),
+        )
+        for name in names
+    ]
+    entries.sort(key=lambda entry: np.nan_to_num(entry.rmse, nan=np.inf))
+    notes = (*_budget_notes(max_wavelengths, preprocess), *division.notes)
+    return Comparison(
+        division.target, samples, tuple(entries), len(deals[0]), len(deals), seed, notes
+    )
+
+
+def _budget_notes(most: int | None, preprocess: str) -> Iterator[str]:
+    if most is None:
+        return
+    yield (
+        f"Every method but {BASELINE} reads at most {most} of the raw channels. Its own choice is "
+        "only a shortlist for those, so several methods may end with the same model."
+    )
+    if skips_savgol(preprocess):
+        yield "savgol reads neighbours that the budget leaves out, so those models skip it."
+
+
+def _deals(samples: Samples, seed: int, repeats: int | None) -> list[Mask]:
+    first = outer_folds(samples, seed)
+    if len(first) == samples.n_groups:
+        return [first]  # leaving one out is the same every time
+    repeats = repeats or min(round(PREDICTIONS / samples.n_groups), DEFAULT_MOST_REPEATS)
+    return [first, *(outer_folds(samples, seed, repeat) for repeat in range(1, repeats))]
+
+
+def _fold(samples: Samples, held_out: Mask, recipe: Recipe) -> _Fold:
+    start = perf_counter()
+    fit = fit_rows(samples, ~held_out, recipe)
+    seconds = perf_counter() - start
+    predicted, selection = fit.predict(samples.X[held_out]), fit.selection
+    return _Fold(predicted, selection.important, int(selection.support.sum()), seconds)

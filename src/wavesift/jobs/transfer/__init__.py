@@ -1,0 +1,1 @@
+"""`transfer`: a model for another instrument."""

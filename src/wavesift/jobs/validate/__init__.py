@@ -1,0 +1,1 @@
+"""`validate`: a saved model against new lab values, and its correction."""

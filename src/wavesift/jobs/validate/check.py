@@ -1,0 +1,102 @@
+"""One target of a saved model, checked against new reference values."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from wavesift.arrays import Index, Vector
+from wavesift.jobs.validate.agreement import Agreement, Outcome, agreement
+from wavesift.jobs.validate.control_chart import ControlChart
+from wavesift.model.target import Assessment, TargetModel
+from wavesift.spectra import Spectra
+
+
+@dataclass(frozen=True)
+class Check:
+    """The scans are in measurement order; each has a prediction and a reference value."""
+
+    model: TargetModel
+    spectra: Spectra
+    groups: Index  # 0, 1, ... in order of first scan; replicates share a number
+    assessment: Assessment
+    lab_error: float | None  # standard error of the reference method, if the user gave it
+    notes: tuple[str, ...]  # what was left out or kept together
+
+    @property
+    def target(self) -> str:
+        return self.model.name
+
+    @property
+    def predicted(self) -> Vector:
+        return self.assessment.predicted
+
+    @cached_property
+    def reference(self) -> Vector:
+        return self.spectra.reference(self.target)
+
+    @property
+    def n_samples(self) -> int:
+        return int(self.groups.max()) + 1
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        promised = self.model.rmsecv, self.model.n_independent
+        return agreement(self.predicted, self.reference, self.n_samples, *promised)
+
+    @property
+    def chart(self) -> ControlChart:
+        first = np.unique(self.groups, return_index=True)[1]
+        totals = np.bincount(self.groups, self.predicted - self.reference)
+        errors = totals / np.bincount(self.groups)
+        return ControlChart(self.spectra.ids[first], errors, self.model.rmsecv)
+
+    @property
+    def coverage(self) -> float:
+        """The share of the reference values inside the 95% intervals."""
+        return float(np.mean(np.abs(self.predicted - self.reference) <= self.assessment.margin))
+
+    @property
+    def n_flagged(self) -> int:
+        return int(np.any(list(self.assessment.flags.values()), axis=0).sum())
+
+    @property
+    def rmsep_without_lab(self) -> float | None:
+        """The error against the true values, if the lab's errors are independent of the model's."""
+        if self.lab_error is None:
+            return None
+        return max(self.agreement.rmsep**2 - self.lab_error**2, 0) ** 0.5
+
+    @property
+    def outcome(self) -> Outcome:
+        outcomes = {test.outcome for test in self.agreement.tests.values()}
+        if "failed" in outcomes or not self.model.limits.has_signal:
+            return "failed"
+        return "warning" if "warning" in outcomes else "passed"
+
+    def record(self) -> dict[str, Any]:
+        """Return the findings as plain data."""
+        chart, tests = self.chart, self.agreement.tests
+        return {
+            "target": self.target,
+            "outcome": self.outcome,
+            "n_spectra": len(self.spectra),
+            "n_samples": self.n_samples,
+            **asdict(self.agreement),
+            **{name: test.value for name, test in tests.items()},
+            "tests": {name: asdict(test) for name, test in tests.items()},
+            "rmsecv": self.model.rmsecv,
+            "lab_error": self.lab_error,
+            "rmsep_without_lab": self.rmsep_without_lab,
+            "coverage": self.coverage,
+            "n_flagged": self.n_flagged,
+            "chart": {
+                "ids": chart.ids.tolist(),
+                "errors": chart.errors.tolist(),
+                "warning": chart.warning,
+                "action": chart.action,
+                "alarms": {rule: chart.ids[rows].tolist() for rule, rows in chart.alarms.items()},
+            },
+            "notes": list(self.notes),
+        }

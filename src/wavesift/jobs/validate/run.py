@@ -1,0 +1,177 @@
+"""Routine validation: a saved model against new reference values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+
+from wavesift.assessment.division import grouped
+from wavesift.errors import InputError, expect, listing, unknown
+from wavesift.io.output import atomic, refuse_overwrite
+from wavesift.jobs.call import remembers_call
+from wavesift.jobs.validate.check import Check
+from wavesift.jobs.validate.correction import corrected
+from wavesift.jobs.validate.summary import summarise, verdict_in_words
+from wavesift.model.model import Model
+from wavesift.model.target import TargetModel
+from wavesift.spectra import Spectra
+from wavesift.spectra.signal import check_signal
+from wavesift.spectra.spectra import folded
+
+FEWEST_SAMPLES = 4  # a line through all but one of them still has an error
+
+
+@dataclass(frozen=True, repr=False)
+class Validation:
+    """One check a target; `validation["oil"]` gives one of them."""
+
+    checks: tuple[Check, ...]
+    model: Model
+    command: str | None = None  # or the Python call, that made it
+
+    def __getitem__(self, target: str) -> Check:
+        for check in self.checks:
+            if check.model is self.model[target]:
+                return check
+        raise unknown("checked target", target, (check.target for check in self.checks))
+
+    @property
+    def passed(self) -> bool:
+        return all(check.outcome != "failed" for check in self.checks)
+
+    def summary(self) -> str:
+        """Return the findings in words."""
+        return "\n\n".join(map(summarise, self.checks))
+
+    __repr__ = summary
+
+    def records(self) -> list[dict[str, Any]]:
+        """Return what `validate --json` prints."""
+        return [check.record() | {"verdict": verdict_in_words(check)} for check in self.checks]
+
+    def corrected(self, kind: str) -> Model:
+        """Return the model with the "bias", or the "slope" and bias, of these samples removed."""
+        new = {check.target: corrected(check, kind) for check in self.checks}
+        return replace(self.model, targets=tuple(new.get(t.name, t) for t in self.model.targets))
+
+    def figures(self, target: str | None = None) -> dict[str, Any]:
+        """Return the page's Matplotlib figures by name; by default, for the first target."""
+        from wavesift.jobs.validate.page import charts
+        from wavesift.report.plotting import figures
+
+        return figures(charts(self[target] if target else self.checks[0]))
+
+    def save(self, path: str | Path, force: bool = False) -> None:
+        """Write the findings as one HTML page."""
+        from wavesift.jobs.validate.page import render
+
+        refuse_overwrite(Path(path), force=force)
+        with atomic(path) as scratch:
+            scratch.write_text(render(self), encoding="utf-8")
+
+
+@remembers_call
+def validate(
+    model: Model,
+    spectra: Spectra,
+    target: str | Sequence[str] | None = None,
+    *,
+    lab_error: float | Mapping[str, float] | None = None,
+    group: str | None = None,
+    order: str | None = None,
+    interpolate: bool = False,
+) -> Validation:
+    """Test a model for bias, slope and loss of precision on samples with reference values.
+
+    Parameters
+    ----------
+    model : Model
+        From `load`, or a result's `model`.
+    spectra : Spectra
+        From `read`, with a column named as the target.
+    target : str or list of str
+        By default, every target of the model that has such a column.
+    lab_error : float or dict
+        The standard error of the reference method, by target if there are several.
+    group : str
+        A column whose equal values mark scans of one sample.
+    order : str
+        A column of numbers or ISO dates that gives the measurement order; by default, the rows do.
+    interpolate : bool
+        Resample spectra that are on another grid.
+    """
+    expect(Model, "load", model)
+    expect(Spectra, "read", spectra)
+    check_signal(spectra.signal, model.signal)
+    targets = {each.name: each for each in model.chosen(target or _with_references(model, spectra))}
+    if lab_error is not None and not isinstance(lab_error, Mapping):
+        if len(targets) > 1:
+            raise InputError(f"Say whose lab error {lab_error:g} is: {listing(targets)}.")
+        lab_error = dict.fromkeys(targets, lab_error)
+    lab_errors = {model[name].name: value for name, value in (lab_error or {}).items()}
+    if not all(0 <= value < np.inf for value in lab_errors.values()):
+        raise InputError(f"A lab error is 0 or more, not {listing(lab_errors.values())}.")
+    spectra = _in_order(spectra, order) if order else spectra
+    checks = (
+        _check(each, spectra, lab_errors.get(name), group, interpolate)
+        for name, each in targets.items()
+    )
+    return Validation(tuple(checks), model)
+
+
+def _with_references(model: Model, spectra: Spectra) -> list[str]:
+    names = [target.name for target in model.targets]
+    columns = set(map(folded, spectra.table.columns))
+    present = [name for name in names if folded(name) in columns]
+    found = [name for name in present if np.isfinite(spectra.reference(name)).any()]
+    if not found:
+        raise InputError(
+            f"The spectra have no reference values for {listing(names)}. Their columns are: "
+            f"{listing(spectra.table.columns) or 'none'}. Name a file of them with --reference."
+        )
+    return found
+
+
+def _in_order(spectra: Spectra, column: str) -> Spectra:
+    labels = pd.Series(spectra.labels(column))
+    keys = pd.to_numeric(labels, errors="coerce")
+    if keys.isna().all():  # 01/02/2024 is ambiguous, so only ISO dates are taken
+        keys = pd.to_datetime(labels, format="ISO8601", errors="coerce", utc=True)
+    if keys.isna().any():
+        row = int(keys.isna().argmax())
+        raise InputError(
+            f'Column "{column}" of sample "{spectra.ids[row]}" is "{labels[row]}". To give the '
+            "order it needs a number, or a date such as 2024-02-01 14:30, in every row."
+        )
+    return spectra.take(keys.argsort(kind="stable").to_numpy())
+
+
+def _check(
+    model: TargetModel,
+    spectra: Spectra,
+    lab_error: float | None,
+    group: str | None,
+    interpolate: bool,
+) -> Check:
+    name, notes = spectra.column_name(model.name), list[str]()
+    known = np.isfinite(spectra.reference(name))
+    predicted = np.isfinite(model.predict(spectra, interpolate))
+    if not known.all():
+        notes.append(f"Left out {(~known).sum()} of {len(known)} spectra with no {name} value.")
+    if (known & ~predicted).any():
+        notes.append(
+            f"Left out flat or incomplete scans: {listing(spectra.ids[known & ~predicted])}."
+        )
+    spectra = spectra.take(known & predicted)
+    groups = grouped(spectra, name, group, notes).groups if len(spectra) else np.zeros(0, np.intp)
+    if (n := len(np.unique(groups))) < FEWEST_SAMPLES:
+        raise InputError(
+            f'{n} independent samples have a usable spectrum and a value for "{name}", and a '
+            f"check needs {FEWEST_SAMPLES}; 20 or more are advised."
+        )
+    assessment = model.assess(spectra, interpolate)
+    return Check(model, spectra, groups, assessment, lab_error, tuple(notes))

@@ -1,0 +1,91 @@
+"""A check against new reference values, in words."""
+
+from math import isnan
+
+from wavesift.errors import listing
+from wavesift.jobs.validate.agreement import Significance
+from wavesift.jobs.validate.check import Check
+from wavesift.jobs.wording import lay_out
+from wavesift.model.limits import FLAGS
+
+ADVISED_SAMPLES = 20
+
+
+def summarise(check: Check) -> str:
+    """Return the verdict, the figures behind it, and the notes."""
+    verdict = verdict_in_words(check)
+    return lay_out(check.target, verdict, facts(check), notes(check))
+
+
+def verdict_in_words(check: Check) -> str:
+    found = check.agreement
+    errors = f"The error is {found.rmsep:.3g}, against {check.model.rmsecv:.3g} in calibration."
+    if not check.model.limits.has_signal:
+        return f"Failed: the calibration found no predictive signal. {errors}"
+    if check.outcome == "passed":
+        slope = "" if isnan(found.slope.p) else ", slope"
+        return f"Passed: no significant bias{slope} or loss of precision. {errors}"
+    bias = found.bias.value
+    wording = {
+        "bias": f"predictions are {abs(bias):.3g} too {'high' if bias > 0 else 'low'} on average",
+        "slope": f"the slope is {found.slope.value:.3g} rather than 1",
+        "sep": "the errors scatter more than in calibration",
+    }
+    faults = [name for name in wording if found.tests[name].outcome == check.outcome]
+    said = "; ".join(wording[name] for name in faults)
+    if check.outcome == "warning":
+        return f"Passed with a warning: {said}. {errors} Watch this at the next check."
+    line_mends = found.slope.value > 0 and found.sep_about_line <= found.sep.high
+    if faults == ["bias"] or ("slope" in faults and line_mends):
+        cure = f"Find the cause, or try --correct {'slope' if 'slope' in faults else 'bias'}."
+    else:
+        cure = (
+            "A correction cannot mend that: check the instrument and the lab, or calibrate again."
+        )
+    return f"Failed: {said}. {errors} {cure}"
+
+
+def facts(check: Check) -> dict[str, str]:
+    """Return the figures, each under its label."""
+    found = check.agreement
+    rows = {
+        "Data": f"{len(check.spectra)} spectra of {check.n_samples} samples, "
+        f"{check.n_flagged} flagged",
+        "RMSEP": f"{found.rmsep:.4g} (RMSECV {check.model.rmsecv:.4g})",
+        "Bias": _tested(found.bias, "t"),
+        "SEP": _tested(found.sep, "F"),
+        "Slope": _tested(found.slope, "t"),
+        "R2": "none, since the reference values are all equal"
+        if isnan(found.r2)
+        else f"{found.r2:.3f} (squared correlation {found.r2_correlation:.3f})",
+        "RPD, RPIQ": f"{found.rpd:.3g}, {found.rpiq:.3g}",
+        "Intervals": f"{check.coverage:.0%} of the reference values are inside the 95% intervals",
+    }
+    if check.lab_error is not None:
+        rows["Lab error"] = (
+            f"{check.lab_error:.4g}; without it the RMSEP is {check.rmsep_without_lab:.4g}"
+        )
+    return rows
+
+
+def notes(check: Check) -> list[str]:
+    """Return what else the user should know."""
+    chart, remarks = check.chart, [*check.model.history, *check.notes]
+    for rule, rows in chart.alarms.items():
+        if rows.any():
+            remarks.append(f"Control chart, {rule}: {listing(chart.ids[rows])}.")
+    for flag, rows in check.assessment.flags.items():
+        if rows.any():
+            remarks.append(f"{rows.sum()} flagged {flag}: {FLAGS[flag]}.")
+    if check.n_samples < ADVISED_SAMPLES:
+        remarks.append(f"With fewer than {ADVISED_SAMPLES} samples, only gross faults show.")
+    return remarks
+
+
+def _tested(test: Significance, symbol: str) -> str:
+    if isnan(test.p):
+        return f"{test.value:.4g} (these samples cannot test it)"
+    return (
+        f"{test.value:.4g} (limits {test.low:.4g} to {test.high:.4g}; "
+        f"{symbol} = {test.statistic:.2f}, p = {test.p:.2g}): {test.outcome}"
+    )

@@ -1,0 +1,1 @@
+"""The `auto` methods: Gaussian processes with learned channel weights, in several views."""

@@ -1,0 +1,101 @@
+"""Monte Carlo uninformative variable elimination."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wavesift.arrays import Matrix, Vector
+from wavesift.dataset.folds import draw
+from wavesift.methods.selectors.selector import NoiseTest, Selection, Selector, best, passing
+from wavesift.methods.selectors.shortlist import keeping
+from wavesift.methods.settings import Count, CountOrAuto, Fraction, Resamples
+from wavesift.pls.components import count_components, sparing
+from wavesift.pls.problem import Problem
+from wavesift.pls.resampling import resampled_fits
+
+ROUNDING = 1e-12  # beside the largest coefficient
+MOST_DUALS = 2**22  # held at once; there is one for each sample and draw
+
+
+@dataclass(eq=False, repr=False)
+class MCUVE(Selector):
+    """Keep the channels whose coefficient is steadier, over random subsets, than any noise's.
+
+    After Cai, Li and Shao (2008), with the noise cut-off of Centner et al. (1996). The reliability
+    is abs(mean) / sd of a channel's coefficients.
+
+    Parameters
+    ----------
+    n_components : int or "auto"
+        Of the resampled fits, and of the final one.
+    n_resamples : int
+        Random subsets fitted.
+    subsample : float
+        The fraction of the samples in each.
+    n_select : int or None
+        Keep this many of the most reliable channels instead, and use no noise variables.
+    max_components : int
+        The most that "auto" tries.
+    """
+
+    n_components: CountOrAuto = "auto"
+    n_resamples: Resamples = 500
+    subsample: Fraction = 0.5
+    n_select: Count | None = None
+    max_components: Count = 20
+
+    def choose(self, problem: Problem) -> Selection:
+        scores, noise_scores = reliabilities(
+            problem,
+            count_components(problem, self.n_components, self.max_components, sparing),
+            self.n_resamples,
+            self.subsample,
+            mean_and_sd,
+            n_noise=0 if self.n_select else problem.X.shape[1],
+        )
+        if self.n_select:
+            noise, kept, fallback = None, best(scores, self.n_select), False
+        else:
+            noise = NoiseTest(noise_scores, float(noise_scores.max()))
+            kept, fallback = passing(scores, noise.cutoff)
+        chosen = keeping(problem, kept, scores, self.max_components, self.n_components, fallback)
+        return replace(chosen, noise=noise)
+
+
+def reliabilities(
+    problem: Problem,
+    n_components: int,
+    n_resamples: int,
+    subsample: float,
+    centre_and_spread: Callable[[Matrix], tuple[Vector, Vector]],
+    n_noise: int,
+) -> tuple[Vector, Vector]:
+    """Return abs(centre) / spread of the resampled coefficients of the channels, and of noise.
+
+    The uniform noise variables are taken in the limit of zero amplitude, where they cannot
+    influence the fits and their coefficients follow from the fits' duals.
+    """
+
+    def reliability(parts: list[Matrix]) -> Vector:
+        centre, spread = centre_and_spread(np.hstack(parts) if len(parts) > 1 else parts[0])
+        size = np.abs(centre)
+        floor = ROUNDING * size.max(initial=0.0) or 1.0
+        return np.where(size > floor, size / np.maximum(spread, floor), 0.0)
+
+    rng = problem.rng()
+    draws = draw(problem.groups, n_resamples, subsample, rng)
+    noise = rng.random((n_noise, len(problem.y)))
+    real, of_noise = [], []
+    for part in np.array_split(draws, min(draws.size // MOST_DUALS + 1, n_resamples)):
+        coefficients, duals = resampled_fits(problem.X, problem.y, part, n_components)
+        real.append(coefficients)
+        of_noise.append(noise @ duals)
+    return reliability(real), reliability(of_noise)
+
+
+def mean_and_sd(rows: Matrix) -> tuple[Vector, Vector]:
+    """Return each row's mean and standard deviation. `rows` is used as scratch space."""
+    mean = rows.mean(axis=1)
+    rows -= mean[:, None]
+    return mean, np.sqrt(np.vecdot(rows, rows) / (rows.shape[1] - 1))

@@ -1,0 +1,91 @@
+"""What every selector is given and returns."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wavesift.arrays import Mask, Matrix, Vector
+from wavesift.pls.problem import Problem
+
+CONSTANT = 1e-13  # a channel that varies this little beside the others holds only rounding
+
+
+@dataclass(frozen=True)
+class NoiseTest:
+    """The evidence of an MC-UVE run: a channel is kept if its score passes the cut-off."""
+
+    reliability: Vector  # (noise variable,)
+    cutoff: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """The final model is PLS with `n_components` on X times `weights`."""
+
+    weights: Vector  # (channel,), zero for those dropped
+    scores: Vector  # (channel,), the method's own measure; higher is more useful
+    n_components: int
+    fallback: bool = False  # nothing passed the method's test, so its best channel stands in
+    noise: NoiseTest | None = None
+    input_weights: Vector | None = None  # (channel,), the scaling under which they were scored
+
+    @property
+    def support(self) -> Mask:
+        return self.weights > 0
+
+    @property
+    def important(self) -> Mask:
+        """The channels to show as the bands that matter: for a selector, those that it keeps."""
+        return self.support
+
+
+class Selector:
+    """A selector is a dataclass of settings with a `choose` method."""
+
+    def choose(self, problem: Problem) -> Selection:
+        """Select among channels that all vary."""
+        raise NotImplementedError
+
+    def select(self, problem: Problem) -> Selection:
+        """Select among any channels: constant ones get zero weight and zero score."""
+        varies = varying(problem.X)
+        if varies.all():
+            return self.choose(problem)
+        if not varies.any():
+            weights, scores = np.zeros((2, len(varies)))
+            return Selection(weights=weights, scores=scores, n_components=0, fallback=True)
+        chosen = self.choose(problem.channels(varies))
+        return replace(
+            chosen,
+            weights=widen(chosen.weights, varies),
+            scores=widen(chosen.scores, varies),
+            input_weights=None
+            if chosen.input_weights is None
+            else widen(chosen.input_weights, varies),
+        )
+
+
+def varying(X: Matrix) -> Mask:
+    """Return the channels that are not constant."""
+    spread = np.ptp(X, axis=0)
+    return spread > CONSTANT * spread.max()
+
+
+def widen(values: Vector, kept: Mask) -> Vector:
+    """Return one value a channel, from the values of those kept."""
+    wide = np.zeros(len(kept))
+    wide[kept] = values
+    return wide
+
+
+def passing(scores: Vector, cutoff: float) -> tuple[Mask, bool]:
+    """Return the channels above the cut-off, or else the best one; and whether none passed."""
+    passed = scores > cutoff
+    return (passed, False) if passed.any() else (best(scores, 1), True)
+
+
+def best(scores: Vector, count: int) -> Mask:
+    """Return the channels with the highest scores; ties go to the lower wavelength."""
+    kept = np.zeros(len(scores), dtype=bool)
+    kept[np.argsort(-scores, kind="stable")[:count]] = True
+    return kept

@@ -1,0 +1,50 @@
+"""One PLS fit on all the samples, and its variable importance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wavesift.arrays import Matrix, Vector
+from wavesift.pls import kernel
+from wavesift.pls.resampling import centred
+
+
+@dataclass(frozen=True)
+class PLSFit:
+    """It has fewer components than were asked for if the data ran out of rank."""
+
+    coef: Vector  # (channel,)
+    intercept: float
+    weights: Matrix  # (component, channel), at unit length
+    scores: Matrix  # (component, sample), orthonormal
+    y_loadings: Vector  # (component,); the squares are the sums of squares of y explained
+
+    @property
+    def n_components(self) -> int:
+        return len(self.y_loadings)
+
+    @property
+    def vip(self) -> Vector:
+        """Wold's variable importance in projection. Its squares average 1."""
+        return root_mean_one(self.y_loadings**2 @ self.weights**2)
+
+
+def fit_pls(X: Matrix, y: Vector, n_components: int) -> PLSFit:
+    """Fit PLS to centred, unscaled X."""
+    n_components = max(1, min(n_components, len(X) - 1, X.shape[1]))
+    batch = kernel.recur(centred(X), centred(y), np.ones((1, len(y))), n_components)
+    rank = int(np.count_nonzero(batch.triangle[0].diagonal()))
+    directions = batch.directions[:rank, 0]
+    coef = kernel.mixture(batch, 0, rank) @ directions
+    return PLSFit(
+        coef=coef,
+        intercept=float(y.mean() - (X @ coef).mean()),
+        weights=directions / np.linalg.norm(directions, axis=1, keepdims=True),
+        scores=batch.scores[0, :rank],
+        y_loadings=batch.y_loadings[0, :rank],
+    )
+
+
+def root_mean_one(squares: Vector) -> Vector:
+    """Return the roots of `squares` scaled to average 1, or zeros if all are zero."""
+    return np.sqrt(squares / (squares.mean() or 1.0))

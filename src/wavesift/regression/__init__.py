@@ -1,1 +1,0 @@
-"""Single fits and the statistics read from them."""

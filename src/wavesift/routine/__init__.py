@@ -1,1 +1,0 @@
-"""A saved model in routine use: checking it, correcting it, and moving it to another instrument."""
