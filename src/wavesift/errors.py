@@ -32,3 +32,8 @@ def expect(kind: type, source: str, *values: object) -> None:
         if not isinstance(value, kind):
             found = type(value).__name__
             raise TypeError(f"Expected the {kind.__name__} from wavesift.{source}, not {found}.")
+
+
+def counted(number: int, noun: str) -> str:
+    """Return "1 band" or "2 bands"."""
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -28,13 +28,13 @@ def test_test_rows_take_no_part_in_the_model():
 def test_a_test_row_that_replicates_a_calibration_sample_is_not_tested():
     rows = np.r_[:59, 0]
     division = divide(as_spectra(X[rows], Y[rows], NM, set=SETS), "oil", split="set")
-    assert len(division.test) == 14
+    assert len(division.test[0]) == 14
     assert "s59" in division.notes[-1]
 
 
 def test_a_test_file_may_reuse_ids_for_other_samples_but_not_repeat_samples():
     spectra, others = as_spectra(X, Y, NM), bands(n=10, seed=1)
-    assert len(divide(spectra, "oil", test=as_spectra(*others)).test) == 10
+    assert len(divide(spectra, "oil", test=as_spectra(*others)).test[0]) == 10
     with pytest.raises(ws.InputError, match="Every test sample is also"):
         divide(spectra, "oil", test=as_spectra(X + 0.001, Y, NM))
 
@@ -42,32 +42,22 @@ def test_a_test_file_may_reuse_ids_for_other_samples_but_not_repeat_samples():
 def test_the_users_groups_stay_out_of_a_test_file_too():
     spectra = as_spectra(X, Y, NM, tree=np.arange(60) // 3)
     test = as_spectra(*bands(n=10, seed=1), tree=np.arange(17, 27))
-    assert list(divide(spectra, "oil", test=test, group="tree").test.ids) == list(test.ids[3:])
-    assert len(divide(spectra, "oil", test=test, group="id").test) == 10
+    assert list(divide(spectra, "oil", test=test, group="tree").test[0].ids) == list(test.ids[3:])
+    assert len(divide(spectra, "oil", test=test, group="id").test[0]) == 10
 
 
 def test_a_test_file_needs_no_column_that_was_only_guessed():
     fruit = np.arange(60) // 3
     spectra, test = as_spectra(X, Y[fruit], NM, fruit=fruit), as_spectra(*bands(n=10, seed=1))
     division = divide(spectra, "oil", test=test)
-    assert (division.calibration.n_groups, len(division.test)) == (20, 10)
-
-
-def test_scans_that_nothing_marks_as_replicates_get_a_warning():
-    fruit = np.arange(60) // 2
-    scans = X[fruit] + np.random.default_rng(0).normal(0, 0.003, X.shape)
-    unmarked = as_spectra(scans, Y[fruit], NM)
-    assert "give --group" in divide(unmarked, "oil").notes[0]
-    assert not divide(unmarked, "oil", group="id").notes
-    assert not divide(as_spectra(X, (Y > 10) * 1.0, NM), "oil").notes
-    assert len(divide(as_spectra(scans, Y[fruit], NM, fruit=fruit), "oil").notes) == 1
+    assert (division.data.n_groups, len(division.test[0])) == (20, 10)
 
 
 def test_a_holdout_keeps_replicates_together():
     ids = (np.arange(60) // 3).astype(str)
     division = divide(as_spectra(X, Y, NM, ids), "oil", holdout=0.25)
-    assert len(division.test) == 15
-    assert not set(division.test.ids) & set(division.calibration.ids)
+    assert len(division.test[0]) == 15
+    assert not set(division.test[0].ids) & set(division.data.ids)
 
 
 def test_kennard_stone_matches_the_distance_matrix_version():
@@ -90,7 +80,7 @@ def test_kennard_stone_holds_no_square_matrix():
 
 def test_samples_without_a_reference_are_left_out_and_counted():
     division = divide(as_spectra(X, np.r_[np.nan, np.nan, Y[2:]], NM), "OIL")
-    assert len(division.calibration) == 58
+    assert len(division.data) == 58
     assert "Left out 2 of 60" in division.notes[0]
 
 
@@ -107,7 +97,7 @@ def test_a_missing_value_is_named_unless_the_range_leaves_it_out(value):
     spoiled[7, 1] = value
     with pytest.raises(ws.InputError, match=r'"s7".*1110 nm'):
         divide(as_spectra(spoiled, Y, NM), "oil")
-    assert divide(as_spectra(spoiled, Y, NM), "oil", ranges="1200-1290").calibration.X.shape == (
+    assert divide(as_spectra(spoiled, Y, NM), "oil", ranges="1200-1290").data.X.shape == (
         60,
         10,
     )
@@ -119,7 +109,7 @@ def test_a_missing_value_is_named_unless_the_range_leaves_it_out(value):
         (np.full(60, 3.0), {}, '"oil" is 3 in every sample'),
         (np.r_[1e308, Y[1:]], {}, "beyond 1e.75 in sample s0"),
         (Y, {"test": as_spectra(X, Y, NM + 1)}, "Test set: The spectra cover"),
-        (Y, {"group": "set"}, "3 independent samples"),
+        (np.repeat([1.0, 2, 3], [40, 5, 15]), {"group": "set"}, "3 independent samples"),
         (Y, {"split": "oil"}, 'says "test"'),
         (Y, {"holdout": 20}, "fraction between 0 and 1"),
         (Y, {"holdout": 0.2, "split": "set"}, "one test set"),

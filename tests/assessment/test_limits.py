@@ -37,7 +37,7 @@ def test_a_few_outliers_do_not_hide_behind_the_limit_they_would_set():
 def test_limits_come_from_spectra_that_the_components_never_saw():
     calibration = ws.calibrate(as_spectra(*bands(n=30)), "oil", **QUICK)["oil"]
     screening = calibration.screening
-    seen = screening.domain.distances(calibration.samples.X).q
+    seen = screening.domain.distances(calibration.data.X).q
     unseen = screening.domain.distances(bands(n=300, seed=1)[0]).q
     assert np.median(screening.held_out.q) == pytest.approx(np.median(unseen), rel=0.1)
     assert np.median(seen) < 0.7 * np.median(unseen)
@@ -62,9 +62,9 @@ def test_a_mistyped_reference_that_was_set_aside_widens_neither_range_nor_interv
     assert limits.half_width < 0.2
 
 
-def test_the_model_file_does_not_grow_with_the_samples(tmp_path):
+def test_the_model_file_grows_only_by_a_fingerprint_a_spectrum(tmp_path):
     sizes = []
     for n in 400, 4000:
         ws.calibrate(as_spectra(*bands(n=n, p=30)), "oil", **QUICK).model.save(tmp_path / "m.json")
         sizes.append((tmp_path / "m.json").stat().st_size)
-    assert sizes[1] < 1.1 * sizes[0] < 100_000
+    assert sizes[1] - 11 * 3600 < 1.1 * sizes[0] < 100_000

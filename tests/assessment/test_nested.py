@@ -23,7 +23,7 @@ def test_the_planted_band_is_kept_and_the_error_holds_on_new_samples():
 
 def test_a_folds_own_references_leave_its_predictions_alone():
     before = calibrated(as_spectra(X, Y, NM))["oil"].nested
-    rows = before.folds[3]
+    rows = before.folds.test[3]
     after = calibrated(as_spectra(X, np.where(rows, -Y, Y), NM))["oil"].nested
     np.testing.assert_array_equal(after.predicted[rows], before.predicted[rows])
     np.testing.assert_array_equal(after.baseline[rows], before.baseline[rows])

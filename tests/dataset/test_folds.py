@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wavesift.dataset.folds import deal, draw, replicate_groups, steady_folds
+from wavesift.dataset.folds import deal, draw, steady_folds
+from wavesift.dataset.partitions import identical, joined, numbered
 from wavesift.pls.components import likeliest, sparing
 
 
@@ -24,7 +25,9 @@ def test_folds_are_not_contiguous_blocks():
 
 def test_labels_and_identical_spectra_chain_into_one_group():
     X = np.array([[1.0, 5], [2, 5], [2, 5], [3, 5], [4, 5], [5, 5]])
-    assert replicate_groups(X, list("aabbcd"), [0, 1, 2, 3, 3, 4]).tolist() == [0, 0, 0, 0, 0, 1]
+    assert joined(
+        identical(X), numbered(list("aabbcd")), numbered([0, 1, 2, 3, 3, 4])
+    ).tolist() == [0, 0, 0, 0, 0, 1]
 
 
 def test_ties_go_to_fewer_components():

@@ -26,7 +26,7 @@ def with_errors(comparison, *errors):
     entries = []
     for entry, by_sample in zip(comparison.entries, errors, strict=True):
         held = entry.held_out
-        predicted = held.samples.y + by_sample[held.samples.groups]
+        predicted = held.response.values + by_sample[held.data.groups]
         entries.append(replace(entry, held_out=replace(held, predicted=predicted)))
     return replace(comparison, entries=tuple(entries))
 
@@ -41,8 +41,8 @@ def test_one_repeat_gives_the_errors_of_calibrate():
 
 def test_the_paired_interval_counts_a_sample_once_however_often_it_is_held_out(comparison):
     held = comparison["vip"].held_out
-    excess = pd.Series(held.errors**2 - (held.baseline - held.samples.y) ** 2)
-    by_sample = excess.groupby(held.samples.ids).mean()
+    excess = pd.Series(held.errors**2 - (held.baseline - held.response.values) ** 2)
+    by_sample = excess.groupby(held.data.ids).mean()
     assert (len(excess), len(by_sample)) == (60, 30)
     interval = np.array(stats.ttest_1samp(by_sample, 0).confidence_interval())
     (record,) = (r for r in comparison.records() if r["method"] == "vip")

@@ -6,10 +6,10 @@ import pytest
 from examples import as_spectra, bands, on_another_instrument
 
 import wavesift as ws
-from wavesift.assessment.screening import fit_domain
 from wavesift.explore.kennard_stone import kennard_stone
+from wavesift.explore.pca import fit_domain
 from wavesift.jobs.transfer.desensitising import FLOORS, PENALTIES, updates
-from wavesift.jobs.transfer.piecewise import Grid, Piecewise
+from wavesift.jobs.transfer.piecewise import Alignment, Piecewise
 
 QUICK = {"method": "pls", "preprocess": "none", "jobs": 1}
 STANDARDS = replace(as_spectra(*bands(n=15, seed=1)), table=pd.DataFrame(index=range(15)))
@@ -90,10 +90,10 @@ def test_samples_are_paired_by_id_and_strays_are_named(model, moved):
     assert "incomplete scans: s1" in result.summary()
 
 
-def test_mixed_up_ids_are_noticed_and_unshared_ones_refused(model):
+def test_mixed_up_ids_and_unshared_ones_are_refused(model):
     there = on_another_instrument(STANDARDS)
-    mixed = ws.transfer(model, STANDARDS, replace(there, ids=np.roll(there.ids, 1)))
-    assert "equal ids mean the same sample" in mixed.summary()
+    with pytest.raises(ws.InputError, match="equal ids mean the same sample"):
+        ws.transfer(model, STANDARDS, replace(there, ids=np.roll(there.ids, 1)))
     with pytest.raises(ws.InputError, match=r"0 samples.*source has s0.*destination s0b"):
         ws.transfer(model, STANDARDS, replace(there, ids=there.ids + "b"))
 
@@ -131,7 +131,7 @@ def test_a_model_within_a_budget_stays_within_it():
 def test_piecewise_standardisation_recovers_a_planted_filter():
     dest, axis = np.random.default_rng(0).normal(size=(20, 12)), ws.Axis.numbered(12)
     source = 3 + np.array([np.convolve(row, [0.2, 0.7, 0.3], "same") for row in dest])
-    mapping = Piecewise(1, 1e-12).fit(Grid.between(axis, axis), source, dest)
+    mapping = Piecewise(1, 1e-12).fit(Alignment.between(axis, axis), source, dest)
     np.testing.assert_allclose(mapping.weights[1:-1], [[0.3, 0.7, 0.2]] * 10, atol=1e-9)
     np.testing.assert_allclose(mapping(dest), source, atol=1e-9)
 

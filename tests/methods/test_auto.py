@@ -10,8 +10,8 @@ from examples import PLANTED, as_spectra, bands, write
 from sklearn.utils.estimator_checks import check_estimator
 
 import wavesift as ws
-from wavesift.assessment.nested import rms
-from wavesift.methods import suspects as robust
+from wavesift.dataset.response import rms
+from wavesift.methods import wrong_references
 from wavesift.methods.auto import ensemble as auto
 
 X, Y, NM = bands(n=90)
@@ -98,7 +98,7 @@ def test_a_model_file_that_lost_a_centre_is_refused(curved, tmp_path):
 
 def test_a_held_out_reference_does_not_move_its_folds_predictions(straight):
     nested = straight["oil"].nested
-    fold = nested.folds[0]
+    fold = nested.folds.test[0]
     changed = calibrated(Y[:40] + 20 * fold)["oil"].nested
     np.testing.assert_array_equal(changed.predicted[fold], nested.predicted[fold])
 
@@ -162,13 +162,17 @@ def test_replicates_of_pure_noise_teach_nothing():
     scans = rng.normal(size=(20, 30))[groups] + rng.normal(0, 0.01, (60, 30))
     y = rng.normal(size=20)[groups]
     model = ws.Calibrator("auto").fit(scans, y, groups)
-    assert not model.fit_.ensemble.needs_nonlinear
-    assert ws.Calibrator("auto").fit(scans, y).score(scans, y) > 0.99 > model.score(scans, y)
+    assert not model.fit_.needs_nonlinear
+    assert (
+        ws.Calibrator("auto").fit(scans, y, range(60)).score(scans, y)
+        > 0.99
+        > model.score(scans, y)
+    )
 
 
 def test_the_users_preprocessing_is_the_only_view():
     model = ws.Calibrator("auto", preprocess="msc").fit(X, Y)
-    assert [member.preprocess for member in model.fit_.ensemble.members] == ["msc"]
+    assert [member.preprocess for member in model.fit_.members] == ["msc"]
 
 
 def test_under_a_budget_other_channels_are_not_read():
@@ -181,7 +185,7 @@ def test_under_a_budget_other_channels_are_not_read():
 def test_many_samples_need_no_square_matrix(monkeypatch):
     monkeypatch.setattr(auto, "MOST_LEARNED_FROM", 100)
     monkeypatch.setattr(auto, "MOST_CENTRES", 100)
-    monkeypatch.setattr(robust, "MOST_JUDGES", 100)
+    monkeypatch.setattr(wrong_references, "MOST_FITTED", 100)
     many, y, _ = bands(n=6000, p=30)
     y = (y - 9) ** 2
     tracemalloc.start()

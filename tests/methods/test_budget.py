@@ -57,7 +57,7 @@ def test_the_error_against_k_is_that_of_nested_runs_with_each_budget():
 
 def test_no_budget_predicts_shuffled_references():
     calibration = calibrated(np.random.default_rng(0).permutation(y))["oil"]
-    assert calibration.nested.explained(min(calibration.rmse_by_budget.values())) < 0.15
+    assert calibration.nested.response.explained(min(calibration.rmse_by_budget.values())) < 0.15
 
 
 def test_a_reference_channel_that_scores_low_is_found():

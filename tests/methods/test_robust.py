@@ -5,7 +5,7 @@ import pytest
 from examples import PLANTED, as_spectra, bands, write
 
 import wavesift as ws
-from wavesift.assessment.nested import rms
+from wavesift.dataset.response import rms
 
 X, Y, NM = bands()
 NEW, NEW_Y, _ = bands(seed=1)
@@ -94,7 +94,7 @@ def test_a_code_for_a_missing_value_is_not_taken_for_a_lack_of_signal():
         spectra = as_spectra(X[:24], np.r_[-9999, y[1:24]], NM)
         return str(ws.calibrate(spectra, "oil", method="pls", robust=True, jobs=1))
 
-    assert "The suspects hide the signal" in summary(Y)
+    assert "an error of about 0.0" in summary(Y).splitlines()[0]
     assert "no predictive signal" in summary(NEW_Y)
 
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
 import wavesift as ws
-from wavesift.assessment.screening import fit_domain
+from wavesift.explore.pca import fit_domain
 
 QUICK = {"method": "pls", "preprocess": "none", "jobs": 1}
 
@@ -48,7 +48,7 @@ def test_ordinary_spectra_are_seldom_flagged_and_mostly_covered(model, new):
 
 def test_a_foreign_band_outside_the_kept_channels_is_flagged_and_widens_the_interval(new):
     result = ws.calibrate(as_spectra(*bands()), "oil", method="vip", preprocess="none", jobs=1)
-    unused = ~result["oil"].fit.selection.support & (new.axis.values > 2200)
+    unused = ~result["oil"].fit.support & (new.axis.values > 2200)
     before, after = (result.model.predict(s) for s in (new, replace(new, X=new.X + 0.05 * unused)))
     np.testing.assert_allclose(after["oil"], before["oil"])
     assert flagged(after, "unlike-calibration").all()
@@ -75,7 +75,7 @@ def test_a_spectrum_between_two_clusters_has_no_neighbour():
 @pytest.mark.parametrize("preprocess", ["none", "snv,savgol:7:2:1", "absorbance,msc"])
 @pytest.mark.filterwarnings("error")
 def test_bad_scans_get_flags_and_leave_the_others_alone(new, preprocess):
-    calibration = as_spectra(*bands(n=20))
+    calibration = as_spectra(*bands(n=40))
     model = ws.calibrate(calibration, "oil", method="vip", preprocess=preprocess, jobs=1).model
     X = new.X.copy()
     X[0, -1], X[1, 5], X[2], X[3, 7], X[4, 7] = np.nan, np.inf, 0.4, 1e300, 50

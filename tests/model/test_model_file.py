@@ -6,6 +6,7 @@ import pytest
 from examples import as_spectra, bands, on_another_instrument
 
 import wavesift as ws
+from wavesift.model.json_format import VERSION
 
 SPECTRA = as_spectra(*bands(n=12, p=24))
 SAVED = sorted(Path(__file__).parent.glob("saved/*/*.json"))
@@ -45,10 +46,21 @@ def test_a_released_file_opens_whole_and_predicts_as_when_it_was_saved(saved, tm
     """One file of each kind of model, from simulated spectra. They are never rewritten."""
     model = ws.load(saved)
     expected = pd.read_csv(saved.with_suffix(".csv"), keep_default_na=False)
-    table = model.predict(ws.read(saved.with_name("spectra.csv")))
+    table = model.predict(spectra := ws.read(saved.with_name("spectra.csv")))
     pd.testing.assert_frame_equal(table, expected, check_dtype=False, rtol=1e-7)
     model.save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(saved.read_bytes())
+    before, after = (json.loads(path.read_bytes()) for path in (saved, tmp_path / "again.json"))
+    assert holds(after, before | {"version": VERSION})
+    pd.testing.assert_frame_equal(ws.load(tmp_path / "again.json").predict(spectra), table)
+
+
+def holds(new, old):
+    """Return whether every field of the old document is in the new one, unchanged."""
+    if isinstance(old, dict):
+        return all(holds(new[name], value) for name, value in old.items())
+    return (
+        all(map(holds, new, old)) and len(new) == len(old) if isinstance(old, list) else new == old
+    )
 
 
 def test_every_kind_of_model_has_a_released_file():
@@ -76,7 +88,10 @@ def lists_in(node, place=""):
     ids=["one", "short", "nested", "empty", "scalar", "text"],
 )
 def test_every_array_of_the_wrong_shape_is_refused(path, change):
-    places = set(lists_in(json.loads(path.read_text()))) - {"targets.0.selected"}
+    places = set(lists_in(json.loads(path.read_text()))) - {
+        "targets.0.selected",
+        "targets.0.limits.growth",
+    }
     assert len(places) >= 12
     for place in places:
         with pytest.raises(ws.InputError, match=r"edited\.json is damaged"):

@@ -3,10 +3,6 @@ from dataclasses import replace
 
 import pytest
 
-from wavesift.jobs.calibrate import page
-from wavesift.jobs.compare import page as comparison_page
-from wavesift.jobs.validate import page as check
-
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -45,18 +41,16 @@ def visit(browser, tmp_path):
     assert heard == [path.as_uri()]
 
 
-@pytest.mark.parametrize(
-    ("record", "module"), [("result", page), ("comparison", comparison_page), ("validation", check)]
-)
-def test_a_page_fits_a_phone_and_keeps_markup_as_text(visit, request, target, record, module):
-    tab = visit(module.render(replace(request.getfixturevalue(record), command=COMMAND)), width=360)
+@pytest.mark.parametrize("record", ["result", "comparison", "validation"])
+def test_a_page_fits_a_phone_and_keeps_markup_as_text(visit, request, target, record):
+    tab = visit(replace(request.getfixturevalue(record), command=COMMAND).page(), width=360)
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
     assert target in tab.inner_text("h1") and tab.inner_text("pre") == COMMAND
     assert tab.locator("b").count() == tab.locator("figcaption > b").count() > 0
 
 
 def test_hovering_a_point_names_the_sample(visit, result):
-    tab = visit(page.render(result))
+    tab = visit(result.page())
     tab.locator("figure.residuals circle[data-name]").nth(7).hover(force=True)
     assert tab.inner_text("#tip") == "<b>x</b>" and tab.is_visible("#tip")
     tab.hover("h1")
@@ -67,6 +61,6 @@ def test_each_of_several_targets_has_a_verdict_on_top_that_links_to_its_section(
     visit, result, calibrated
 ):
     both = replace(result, calibrations=result.calibrations + calibrated(shuffle=True).calibrations)
-    tab = visit(page.render(both))
+    tab = visit(both.page())
     tab.get_by_role("link", name="oil", exact=True).click()
     assert "no predictive signal" in tab.inner_text("section:target .verdict")

@@ -18,12 +18,12 @@ def figures(result):
 def test_predicted_against_reference_plots_the_held_out_predictions(figures, result, target):
     nested = result[target].nested
     dots, rings = (each.get_offsets() for each in figures["predicted"].axes[0].collections)
-    np.testing.assert_array_equal(dots, np.c_[nested.samples.y, nested.predicted])
+    np.testing.assert_array_equal(dots, np.c_[nested.response.values, nested.predicted])
     assert dots[7].tolist() in rings.tolist()
 
 
 def test_the_evidence_has_the_channels_the_noise_and_the_cut_off(figures, result, target):
-    selection = result[target].fit.selection
+    selection = result[target].fit
     assert line(figures["evidence"], selection.scores)
     assert line(figures["evidence"], [selection.noise.cutoff] * 2)
     noise = figures["evidence"].axes[0].collections[-1].get_offsets()[:, 1]
@@ -46,7 +46,7 @@ def test_the_map_shades_each_method_by_how_often_it_kept_a_channel(comparison):
 
 
 def test_the_control_chart_has_limits_at_two_and_three_times_the_rmsecv(validation, result, target):
-    control, rmsecv = validation.figures()["control"], result[target].nested.rmse
+    control, rmsecv = validation.figures()["control"], result.model[target].rmsecv
     assert all(line(control, [times * rmsecv] * 2) for times in (-3, -2, 2, 3))
 
 

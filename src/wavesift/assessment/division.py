@@ -1,13 +1,16 @@
-"""From Spectra to one target's calibration samples and test samples."""
+"""From Spectra to one target's calibration set and test set."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wavesift.arrays import Index, Mask
-from wavesift.dataset.dataset import Samples
-from wavesift.dataset.folds import replicate_groups
-from wavesift.dataset.replicates import codes, look_like_replicates, replicate_column
+from wavesift.arrays import Mask, Texts
+from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.labels import FILE, batch_labels, label_columns
+from wavesift.dataset.partitions import count, crossed, means, numbered
+from wavesift.dataset.replicates import Grouping, find_grouping, marks_batches
+from wavesift.dataset.response import Amount, Response
 from wavesift.errors import InputError, listing
 from wavesift.explore.kennard_stone import kennard_stone
 from wavesift.preprocessing import chain
@@ -22,9 +25,12 @@ LARGEST = 1e75  # the fourth power of more overflows; such a number stands for a
 
 @dataclass(frozen=True)
 class Division:
-    target: str  # as the table spells it
-    calibration: Samples
-    test: Samples | None
+    data: Dataset  # to calibrate on
+    response: Response
+    test: tuple[Dataset, Response] | None
+    batch: str | None  # the column that names the batches
+    columns: Mapping[str, Texts]  # the calibration scans' other labels
+    guesses: tuple[str, ...]  # what made scans replicates though the user did not say so
     notes: tuple[str, ...]  # what was left out or kept together, in words
 
 
@@ -35,23 +41,28 @@ def divide(
     preprocess: str = "auto",
     ranges: str | None = None,
     group: str | None = None,
+    batch: str | None = None,
     split: str | None = None,
     test: Spectra | None = None,
     holdout: float | None = None,
     interpolate: bool = False,
 ) -> Division:
-    """Return the usable samples of a target. The arguments are those of `calibrate`."""
+    """Return the usable scans of a target. The arguments are those of `calibrate`."""
     if sum(option is not None for option in (split, test, holdout)) > 1:
         raise InputError("Give one test set only: --split, --test or --holdout.")
     target, notes = spectra.column_name(target), list[str]()
     axis = spectra.axis.take(spectra.axis.within(ranges)) if ranges else spectra.axis
     usable = _usable(spectra, target, axis, preprocess, notes)
-    samples = grouped(usable, target, group, notes)
-    if group is None and look_like_replicates(samples):
-        notes.append(
-            f"Many similar spectra share their {target} value but not an id. If they are scans of "
-            "one sample, these errors are too low: mark each sample in a column, and give --group."
-        )
+    response = Amount(target, usable.reference(target))
+    if group and not batch and marks_batches(numbered(usable.labels(group)), response.values):
+        notes.append(f'Each value of "{group}" covers many samples, so it is taken as a batch.')
+        group, batch = None, group
+    grouping = grouped(usable, target, group, batch, notes)
+    data, columns = grouping.dataset(usable.X, axis, usable.ids), label_columns(usable, target)
+    if usable.files is not None:
+        columns.setdefault(FILE, usable.files)
+
+    held = None
     if test is not None:
         check_signal(test.signal, spectra.signal)
         test_notes: list[str] = []
@@ -62,29 +73,66 @@ def divide(
         except InputError as error:
             raise InputError(f"Test set: {error}") from None
         notes += [f"Test set: {note}" for note in test_notes]
-        held = _unseen(grouped(others, target, None, []), seen, notes)
+        tested = grouped(others, target, None, None, []).dataset(others.X, axis, others.ids)
+        held = _unseen(tested, Amount(target, others.reference(target)), seen, notes)
     elif split is not None or holdout is not None:
-        rows = _marked(usable, split) if split is not None else _held_out(samples, holdout)
-        seen = np.isin(samples.groups[rows], samples.groups[~rows])
-        samples, held = samples.take(~rows), _unseen(samples.take(rows), seen, notes)
-    else:
-        held = None
-    n = len(np.unique(samples.groups))
-    if n < FEWEST_SAMPLES:
-        raise InputError(
-            f'"{target}" has {n} independent samples to calibrate on, and validation needs '
-            f"{FEWEST_SAMPLES}. Rows with one id, one spectrum or one group count as one sample."
+        rows = _marked(usable, split) if split is not None else _held_out(data, holdout)
+        seen = np.isin(data.groups[rows], data.groups[~rows])
+        held = _unseen(data.take(rows), response.take(rows), seen, notes)
+        if batch and np.isin(data.batches[rows], data.batches[~rows]).any():
+            notes.append("Test samples share batches with the calibration: RMSEP is for those.")
+        data, response = data.take(~rows), response.take(~rows)
+        columns = {name: labels[~rows] for name, labels in columns.items()}
+    _check_enough(data, response, batch)
+    return Division(data, response, held, batch, columns, grouping.guesses, tuple(notes))
+
+
+def grouped(
+    spectra: Spectra, target: str, group: str | None, batch: str | None, notes: list[str]
+) -> Grouping:
+    """Return which scans belong together, and say so in the notes."""
+    found = find_grouping(
+        spectra.X,
+        spectra.reference(target),
+        spectra.ids,
+        spectra.labels(group) if group else None,
+        batch_labels(spectra, batch) if batch else None,
+        label_columns(spectra, target),
+    )
+    if (n := count(found.groups)) < len(spectra):
+        by = ", ".join([*found.guesses, *([f'column "{group}"'] if group else []), "id"])
+        kind = "independent samples" if n == count(found.samples) else "groups of related samples"
+        notes.append(
+            f"The {len(spectra)} spectra are {n} {kind} (by {by} or identical spectrum); "
+            "replicates stay together in every split."
         )
-    if np.ptp(samples.y) == 0:
-        raise InputError(f'"{target}" is {samples.y[0]:g} in every sample: nothing to predict.')
-    return Division(target, samples, held, tuple(notes))
+    return found
+
+
+def _check_enough(data: Dataset, response: Response, batch: str | None) -> None:
+    if data.n_groups < FEWEST_SAMPLES:
+        raise InputError(
+            f'"{response.name}" has {data.n_groups} independent samples to calibrate on, and '
+            f"validation needs {FEWEST_SAMPLES}. Rows with one id, one spectrum or one group count "
+            "as one sample."
+        )
+    if np.ptp(response.values) == 0:
+        value = response.values[0]
+        raise InputError(f'"{response.name}" is {value:g} in every sample: nothing to predict.')
+    if data.batch_names is not None and count(data.batches) < 2:
+        raise InputError(
+            f'"{batch}" is "{data.batch_names[0]}" in every calibration sample, and leaving a '
+            "batch out takes two. Name another column, or none."
+        )
 
 
 def _usable(spectra: Spectra, target: str, axis: Axis, spec: str, notes: list[str]) -> Spectra:
     """Return the spectra that have a reference value and can be preprocessed, on `axis`."""
-    missing = np.isnan(spectra.reference(target))
-    if missing.all():
+    y = spectra.reference(target)
+    if (missing := np.isnan(y)).all():
         raise InputError(f'No sample has a value for "{target}".')
+    if huge := listing(spectra.ids[np.abs(y) > LARGEST]):
+        raise InputError(f'"{target}" is beyond {LARGEST:g} in sample {huge}.')
     X = on_axis(np.asarray(spectra.X, dtype=float), spectra.axis, axis)
     spectra = replace(spectra, X=X, axis=axis)
     if missing.any():
@@ -110,23 +158,6 @@ def _usable(spectra: Spectra, target: str, axis: Axis, spec: str, notes: list[st
     return spectra
 
 
-def grouped(spectra: Spectra, target: str, group: str | None, notes: list[str]) -> Samples:
-    y = spectra.reference(target)
-    if huge := listing(spectra.ids[np.abs(y) > LARGEST]):
-        raise InputError(f'"{target}" is beyond {LARGEST:g} in sample {huge}.')
-    column = group or replicate_column(spectra, y, target)
-    labels = [spectra.ids, spectra.labels(column)] if column else [spectra.ids]
-    groups = replicate_groups(spectra.X, *map(codes, labels))
-    samples = Samples(spectra.X, y, spectra.axis, groups, spectra.ids)
-    if samples.n_groups < len(samples):
-        by = f'column "{column}", id' if column else "id"
-        notes.append(
-            f"The {len(samples)} spectra are {samples.n_groups} independent samples (by {by} or "
-            "identical spectrum); replicates stay together in every split."
-        )
-    return samples
-
-
 def _marked(spectra: Spectra, column: str) -> Mask:
     labels = spectra.labels(column)
     rows = np.array([label.strip().casefold() == "test" for label in labels])
@@ -136,15 +167,12 @@ def _marked(spectra: Spectra, column: str) -> Mask:
     return rows
 
 
-def _held_out(samples: Samples, fraction: float | None) -> Mask:
+def _held_out(data: Dataset, fraction: float | None) -> Mask:
     """Leave for testing the samples that Kennard-Stone picks last."""
     if fraction is None or not 0 < fraction < 1:
         raise InputError(f"--holdout is a fraction between 0 and 1, not {fraction}.")
-    means = np.zeros((samples.n_groups, len(samples.axis)))
-    np.add.at(means, samples.groups, samples.X)
-    means /= np.bincount(samples.groups)[:, None]
-    n_test = max(1, round(fraction * len(means)))
-    return ~kennard_stone(means, len(means) - n_test)[samples.groups]
+    n_test = max(1, round(fraction * data.n_groups))
+    return ~kennard_stone(means(data.groups, data.X), data.n_groups - n_test)[data.groups]
 
 
 def _seen_before(test: Spectra, calibration: Spectra, target: str, group: str | None) -> Mask:
@@ -154,28 +182,29 @@ def _seen_before(test: Spectra, calibration: Spectra, target: str, group: str | 
     same reference. The user's own group column always counts.
     """
     both = calibration, test
+    X = np.concatenate([part.X for part in both])
     y = np.concatenate([part.reference(target) for part in both])
-    column = group or replicate_column(calibration, y[: len(calibration)], target)
-
-    def with_reference(labels: Index) -> Index:
-        return np.unique(np.c_[labels, y], axis=0, return_inverse=True)[1].ravel()
-
-    marks = [with_reference(codes(np.concatenate([part.ids for part in both])))]
-    is_label = column and calibration.column_name(column) in calibration.table  # not the ids
-    if column and is_label and (group or column in test.table):
-        labels = codes(np.concatenate([part.labels(column) for part in both]))
-        marks.append(labels if group else with_reference(labels))
-    groups = replicate_groups(np.concatenate([part.X for part in both]), *marks)
+    ids = np.concatenate([part.ids for part in both])
+    if group is None:
+        first, second = (label_columns(part, target) for part in both)
+        shared = {name: np.r_[first[name], second[name]] for name in first if name in second}
+        groups = find_grouping(X, y, ids, columns=shared).samples
+    elif calibration.column_name(group) in calibration.table:
+        labels = np.concatenate([part.labels(group) for part in both])
+        groups = find_grouping(X, y, crossed(ids, y), labels).groups
+    else:  # the ids
+        groups = find_grouping(X, y, group=crossed(ids, y)).groups
     return np.isin(groups[len(calibration) :], groups[: len(calibration)])
 
 
-def _unseen(test: Samples, seen: Mask, notes: list[str]) -> Samples:
+def _unseen(
+    test: Dataset, response: Response, seen: Mask, notes: list[str]
+) -> tuple[Dataset, Response]:
     if seen.all():
         raise InputError(
-            "Every test sample is also a calibration sample, so the test would flatter the model. "
-            "`wavesift validate` checks a saved model on any samples."
+            "Every test sample is also a calibration sample, so the test would flatter the model."
         )
     if seen.any():
         names = listing(test.ids[seen])
         notes.append(f"Not tested, being replicates of calibration samples: {names}.")
-    return test.take(~seen)
+    return test.take(~seen), response.take(~seen)

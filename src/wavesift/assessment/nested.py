@@ -1,81 +1,78 @@
 """Nested cross-validation: the whole recipe is fitted again without each outer fold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from wavesift.arrays import Mask, Vector
-from wavesift.dataset.dataset import Samples
-from wavesift.dataset.folds import deal
-from wavesift.jobs.workers import Task
-from wavesift.methods.recipe import Fit, Recipe, fit_recipe
-
-OUTER_FOLDS = 10
+from wavesift.arrays import Index, Mask, Vector
+from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.folds import Folds
+from wavesift.dataset.response import Response
+from wavesift.methods.fit import Fit
+from wavesift.methods.recipe import Fitted, Recipe, fit_recipe
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Predictions for samples that took no part in any choice behind them."""
+    """Predictions for scans that took no part in any choice behind them."""
 
-    samples: Samples
+    data: Dataset
+    response: Response
     predicted: Vector
     baseline: Vector  # by full-spectrum PLS, from the same training samples
 
     @property
     def errors(self) -> Vector:
-        return self.predicted - self.samples.y
+        return self.predicted - self.response.values
 
     @property
     def rmse(self) -> float:
-        return rms(self.errors)
+        return self.response.error(self.predicted)
 
     @property
     def rmse_baseline(self) -> float:
-        return rms(self.baseline - self.samples.y)
+        return self.response.error(self.baseline)
 
     @property
     def q2(self) -> float:
         """The share of the variance of y that is predicted, from the pooled errors."""
-        return self.explained(self.rmse)
+        return self.response.explained(self.rmse)
 
-    def explained(self, rmse: float) -> float:
-        return float(1 - (rmse / self.samples.y.std()) ** 2)
+    @property
+    def units(self) -> Index:
+        """What errs independently: batches if they were left out, and otherwise samples."""
+        batches = self.data.batches
+        return batches if batches.any() else self.data.groups
+
+    def take(self, rows: Mask) -> "HeldOut":
+        if rows.all():
+            return self
+        return HeldOut(
+            self.data.take(rows),
+            self.response.take(rows),
+            self.predicted[rows],
+            self.baseline[rows],
+        )
 
 
 @dataclass(frozen=True)
 class Nested(HeldOut):
-    folds: Mask  # (fold, sample), true where held out
+    folds: Folds
     fits: tuple[Fit, ...]  # one a fold
 
 
-def outer_folds(samples: Samples, seed: int, repeat: int = 0, count: int = OUTER_FOLDS) -> Mask:
-    """Return (fold, sample), true where held out. They depend on neither y nor the method."""
-    return deal(samples.groups, count, np.random.default_rng([seed, 2, repeat])).test
+def fold_tasks(data: Dataset, response: Response, recipe: Recipe, folds: Folds) -> list[Any]:
+    """Return one task for the workers a fold; `nested` takes their results."""
+    return [(fit_recipe, data, response, recipe, rows) for rows in folds.train]
 
 
-def fold_tasks(recipe: Recipe, samples: Samples, folds: Mask) -> list[Task]:
-    """Return one task a fold; `nested` takes their results."""
-    return [(fit_rows, samples, ~held_out, recipe) for held_out in folds]
-
-
-def fit_rows(samples: Samples, rows: Mask, recipe: Recipe) -> Fit:
-    return fit_recipe(samples.take(rows), recipe)
-
-
-def nested(samples: Samples, folds: Mask, fits: Sequence[Fit]) -> Nested:
+def nested(data: Dataset, response: Response, folds: Folds, fitted: Sequence[Fitted]) -> Nested:
     """Predict each fold by the fit that never saw it."""
-    predicted, baseline = np.empty(len(samples)), np.empty(len(samples))
-    for rows, fit in zip(folds, fits, strict=True):
-        fold = tested(fit, samples.take(rows))
-        predicted[rows], baseline[rows] = fold.predicted, fold.baseline
-    return Nested(samples, predicted, baseline, folds, tuple(fits))
-
-
-def tested(fit: Fit, samples: Samples) -> HeldOut:
-    """Predict samples that the fit never saw."""
-    return HeldOut(samples, fit.predict(samples.X), fit.baseline(samples.X))
-
-
-def rms(values: Vector) -> float:
-    return float(np.sqrt(np.mean(values**2)))
+    if np.isin(data.batches[folds.test[0]], data.batches[folds.train[0]]).any():
+        data = replace(data, batch_names=None)  # these errors tell nothing about a new batch
+    predicted, baseline = np.empty((2, len(data)))
+    for rows, each in zip(folds.test, fitted, strict=True):
+        predicted[rows], baseline[rows] = each.predict(data.X[rows])
+    return Nested(data, response, predicted, baseline, folds, tuple(each.fit for each in fitted))

@@ -38,5 +38,12 @@ def quantile(values: Vector, groups: Index, level: float) -> float:
     return float(np.interp(level * ranks[-1], ranks, values[order]))
 
 
+def pooled_degrees(*parts: tuple[float, int]) -> int:
+    """Return Satterthwaite's degrees of freedom for a sum of squared errors, each with its own."""
+    errors, counts = np.array(parts).T
+    squares = (errors / errors.max()) ** 2 if errors.any() else np.ones(len(parts))
+    return round(squares.sum() ** 2 / np.sum(squares**2 / counts))
+
+
 def _weights(groups: Index) -> Vector:
     return 1 / np.bincount(groups)[groups]

@@ -8,45 +8,57 @@ from scipy.special import stdtrit
 
 from wavesift.arrays import Index, Vector
 from wavesift.assessment.nested import HeldOut
+from wavesift.dataset.partitions import count, means
 
 Verdict = Literal["no signal", "helped", "no clear difference", "hurt"]
 
 USELESS_Q2 = 0.05
-ROUNDING = 1e-12  # of the variance of y
+ROUNDING = 1e-12  # of the loss of guessing
 
 
 def judge(held_out: HeldOut) -> Verdict:
-    """Compare the squared errors with full-spectrum PLS's, sample by sample, at the 95% level."""
-    samples = held_out.samples
+    """Compare the losses with full-spectrum PLS's, sample by sample, at the 95% level."""
+    response = held_out.response
     if not has_signal(held_out):
         # A second try at the same data needs twice the evidence.
-        clear = 1 - (1 - chance_q2(samples.n_groups)) ** 2
-        return "hurt" if held_out.explained(held_out.rmse_baseline) > clear else "no signal"
-    excess = held_out.errors**2 - (held_out.baseline - samples.y) ** 2
-    mean, margin = mean_and_margin(excess, samples.groups)
-    if abs(mean) <= max(margin, ROUNDING * samples.y.var()):
+        return "hurt" if _beats_guessing(held_out, held_out.baseline, tries=2) else "no signal"
+    excess = response.losses(held_out.predicted) - response.losses(held_out.baseline)
+    mean, margin = mean_and_margin(excess, held_out.units)
+    if abs(mean) <= max(margin, ROUNDING * response.loss_of_guessing):
         return "no clear difference"
     return "hurt" if mean > 0 else "helped"
 
 
 def has_signal(held_out: HeldOut) -> bool:
     """Return whether the method itself clearly beats guessing the mean."""
-    return held_out.q2 > chance_q2(held_out.samples.n_groups)
+    return _beats_guessing(held_out, held_out.predicted)
 
 
-def chance_q2(n_samples: int) -> float:
+def chance_q2(n_samples: int, tries: int = 1) -> float:
     """Return a Q2 that luck rarely gives.
 
     Without signal, the correlation of cross-validated predictions with y has a variance of about
     2 / n. Two standard deviations of it explain about 8 / n.
     """
-    return max(USELESS_Q2, -expm1(-8 / n_samples))
+    return 1 - (1 - max(USELESS_Q2, -expm1(-8 / n_samples))) ** tries
 
 
-def mean_and_margin(values: Vector, groups: Index) -> tuple[float, float]:
-    """Return the mean and the half-width of its 95% interval, counting replicates as one sample."""
+def mean_and_margin(values: Vector, units: Index) -> tuple[float, float]:
+    """Return the mean and the half-width of its 95% interval, counting each unit once."""
     mean = values.mean()
-    totals = np.bincount(groups, values - mean)
+    totals = np.bincount(units, values - mean)
     n = len(totals)
     error = np.sqrt(totals @ totals * n / (n - 1)) / len(values)
     return float(mean), float(stdtrit(n - 1, 0.975) * error)
+
+
+def _beats_guessing(held_out: HeldOut, predicted: Vector, tries: int = 1) -> bool:
+    data, response = held_out.data, held_out.response
+    q2, luck = response.explained(response.error(predicted)), chance_q2(data.n_groups, tries)
+    if q2 <= luck or not (batches := data.batches).any():
+        return q2 > luck
+    # A few batch means may line up by luck. Following the values inside the batches takes more.
+    both = np.c_[predicted, response.values]
+    inside, truth = (both - means(batches, both)[batches]).T
+    follows = inside @ truth > np.sqrt(luck * (inside @ inside) * (truth @ truth))
+    return bool(follows or q2 > chance_q2(count(batches), tries))

@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from wavesift.jobs.compare.comparison import FILES
+    from wavesift.jobs.compare.result import FILES
     from wavesift.jobs.compare.run import compare
 
     target, *others = args.target

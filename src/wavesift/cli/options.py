@@ -27,6 +27,11 @@ def add_fitting_arguments(parser: ArgumentParser) -> None:
         help="set aside mistyped references and bad scans (default: only for the auto methods)",
     )
     add("--group", metavar="COLUMN", help="rows that share a value stay together in every split")
+    add(
+        "--batch",
+        metavar="COLUMN",
+        help="a season, day or instrument that future samples will not share, or file",
+    )
     add("--seed", metavar="N", type=int, default=0, help="fixes every fold and draw (default 0)")
     add("--jobs", metavar="N", type=int, help="local workers (default: every core, for long work)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
@@ -40,6 +45,7 @@ def fitting_options(args: Namespace) -> dict[str, Any]:
         "max_wavelengths": args.max_wavelengths,
         "robust": args.robust,
         "group": args.group,
+        "batch": args.batch,
         "seed": args.seed,
         "jobs": args.jobs,
         "scheduler": args.scheduler,

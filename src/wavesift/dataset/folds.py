@@ -1,11 +1,10 @@
-"""Folds and random draws of rows. Replicates are never parted."""
+"""Folds and random draws of rows. A group is never parted."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from wavesift.arrays import Index, Mask, Matrix
+from wavesift.arrays import Index, Mask
 
 HELD_OUT = 2400  # predictions that make an error curve steady enough to choose from
 MOST_REPEATS = 8
@@ -13,8 +12,8 @@ MOST_REPEATS = 8
 
 @dataclass(frozen=True)
 class Folds:
-    train: Mask  # (fold, sample)
-    test: Mask  # (fold, sample)
+    train: Mask  # (fold, scan)
+    test: Mask  # (fold, scan)
 
     def __len__(self) -> int:
         return len(self.train)
@@ -37,33 +36,14 @@ def steady_folds(groups: Index, rng: np.random.Generator) -> Folds:
 
 
 def draw(groups: Index, n_draws: int, fraction: float, rng: np.random.Generator) -> Mask:
-    """Return (draw, sample) subsets of that fraction of the groups, but at least two of them."""
+    """Return (draw, scan) subsets of that fraction of the groups, but at least two of them."""
     n_groups = int(groups.max()) + 1
     size = max(2, min(round(fraction * n_groups), n_groups - 1))
     lots = rng.random((n_draws, n_groups))
     return (lots <= np.partition(lots, size - 1)[:, size - 1, None]).take(groups, axis=1)
 
 
-def replicate_groups(X: Matrix, *labels: ArrayLike) -> Index:
-    """Number the samples 0, 1, ... so that rows with one label or one spectrum share a number."""
-    first = np.arange(len(X))  # the earliest row known to be the same sample
-    partitions = [_identical(X), *(np.unique(x, return_inverse=True)[1] for x in labels)]
-    while True:
-        before = first
-        for codes in partitions:
-            earliest = np.full(len(X), len(X))
-            np.minimum.at(earliest, codes, first)
-            first = earliest[codes]
-        first = first[first]
-        if np.array_equal(first, before):
-            return np.cumsum(first == np.arange(len(X)))[first] - 1
-
-
-def _identical(X: Matrix) -> Index:
-    """Return equal codes for equal rows. Only rows that tie in a channel are compared."""
-    _, tie, counts = np.unique(X[:, X.shape[1] // 2], return_inverse=True, return_counts=True)
-    codes = np.arange(len(X))
-    seen: dict[bytes, int] = {}
-    for row in np.flatnonzero(counts[tie] > 1).tolist():
-        codes[row] = seen.setdefault(X[row].tobytes(), row)
-    return codes
+def at_most(count: int, among: Mask, seed: int) -> Index:
+    """Return the marked positions, or a random `count` of them."""
+    order = np.random.default_rng([seed, 3]).permutation(len(among))
+    return np.sort(order[among[order]][:count])

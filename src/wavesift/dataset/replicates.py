@@ -1,46 +1,128 @@
-"""Finding the rows that are scans of one sample."""
+"""Which scans are one sample, which must stay together, and which are one batch.
+
+In doubt, scans stay together: that costs a little data, while parting them fakes accuracy.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from wavesift.arrays import Index, Vector
-from wavesift.dataset.dataset import Samples
-from wavesift.spectra import Spectra
+from wavesift.arrays import Index, Matrix, Texts, Vector
+from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.partitions import count, crossed, identical, joined, numbered, standard_order
+from wavesift.dataset.twins import SMALL_SHARE, share_a_look, twins
+from wavesift.spectra.axis import Axis
 
-FEWEST_SAMPLES = 5  # a column with fewer values is a treatment or a batch
-PROBES = 200  # spectra whose nearest neighbour is looked up
-OFTEN = 0.3  # of them
-BEYOND_CHANCE = 5  # with few reference levels, similar samples share one anyway
+FEWEST_SAMPLES = 5  # a guess that leaves fewer has found treatments, not samples
+SMALLEST_BATCH = 5  # different lab values, on average; fewer are close kin, such as one core's
+CLOSE = 0.1  # of the spread of the lab values: two analyses of one sample
+MOST_DISSENT = 0.25  # of the disagreement that unrelated labels would show; it allows for typos
+MOST_REPEATS = 6  # the scans a stem that pass for repeats though their lab values differ
+
+# S01_1, S01-b, S01 rep 2, S01 (2), S01.0, S01r2 and S01b, perhaps with a file's extension.
+ENDING = re.compile(
+    r"(?:[\s_.#-]+(?:(?:rep\w*?|scan|run|r|s)[\s_.-]*)?(?:\d{1,4}|[a-z])|\s*\(\d+\)"
+    r"|(?<=\d)(?:(?:rep|r)\d+|[a-z]))(?:\.[a-z]{2,4})?$"
+)
 
 
-def codes(labels: NDArray[np.object_]) -> Index:
-    """Number the labels; each empty one is a sample of its own."""
-    return np.where(labels == "", -1 - np.arange(len(labels)), pd.factorize(labels)[0])
+@dataclass(frozen=True)
+class Grouping:
+    samples: Index
+    groups: Index
+    batches: Texts | None
+    guesses: tuple[str, ...] = ()  # what joined scans though the user did not say so, in words
+
+    def dataset(self, X: Matrix, axis: Axis, ids: Texts) -> Dataset:
+        return Dataset.of(X, axis, ids, self.samples, self.groups, self.batches)
 
 
-def replicate_column(spectra: Spectra, y: Vector, target: str) -> str | None:
-    """Return the column that marks replicates though the user named none.
+def find_grouping(
+    X: Matrix,
+    y: Vector,
+    ids: Texts | Index | None = None,
+    group: Texts | Index | None = None,
+    batches: Texts | None = None,
+    columns: Mapping[str, Texts] | None = None,
+) -> Grouping:
+    """Return what the labels, the lab values and the spectra show.
 
-    Its rows share a label only where they share the reference value. Of several, the one that joins
-    the most rows is taken. Columns of fractions are other lab values, not labels.
+    `group` may mark scans of one sample, a few related samples, or batches; the lab values tell
+    which. Unless it marks batches, it is the whole truth and nothing is guessed.
     """
-    found = {}
-    for name, column in spectra.table.items():
-        is_measured = column.dtype.kind == "f" and (column.dropna() % 1 != 0).any()
-        if name == target or is_measured:
-            continue
-        _, first, label = np.unique(codes(spectra.labels(name)), True, True)
-        if FEWEST_SAMPLES <= len(first) < len(y) and np.array_equal(y[first][label], y):
-            found[name] = len(first)
-    return min(found, key=found.__getitem__, default=None)
+    if group is not None and batches is None and marks_batches(numbered(group), y):
+        group, batches = None, np.asarray(group).astype(str).astype(object)
+    same = joined(identical(X))
+    found = Grouping(same, same, batches)
+    if ids is not None:
+        marks = numbered(ids)
+        if batches is not None and not agree(marks, y):  # each batch numbers its samples anew
+            marks = crossed(marks, batches)
+        found = _with(found, marks, y)
+    if group is not None:
+        return _with(found, numbered(group), y)
+
+    order = standard_order(X)  # so that the probes among many scans are the same in any table
+    X, back = X[order], order.argsort()
+
+    def guess(marks: Index, reason: str) -> Grouping:
+        new = _with(found, marks, y)
+        if not FEWEST_SAMPLES <= count(new.groups) < count(found.groups):
+            return found
+        return replace(new, guesses=(*found.guesses, reason))
+
+    def are_replicates(marks: Index) -> bool:
+        """A grade or a level of a design has one lab value too, but many unlike samples."""
+        if not (FEWEST_SAMPLES <= count(marks) < len(y) and agree(marks, y)):
+            return False
+        known = found.groups[order]
+        return count(marks) * SMALL_SHARE >= 1 or share_a_look(X, y[order], marks[order], known)
+
+    for depth, stems in enumerate(_stems(ids) if ids is not None else ()):
+        if are_replicates(stems) or (depth == 0 and len(y) <= MOST_REPEATS * count(stems)):
+            found = guess(stems, "the stems of the ids")
+    for name, labels in (columns or {}).items():
+        if are_replicates(marks := numbered(labels)):
+            found = guess(marks, f'column "{name}"')
+    return guess(twins(X, y[order], found.groups[order])[back], "like spectra with one lab value")
 
 
-def look_like_replicates(samples: Samples) -> bool:
-    """Return whether a spectrum's nearest other sample often has the very same reference value."""
-    X, y, groups = samples.X - samples.X.mean(axis=0), samples.y, samples.groups
-    rows = np.arange(0, len(y), len(y) // PROBES + 1)
-    distances = np.vecdot(X, X) - 2 * X[rows] @ X.T  # squared, less a constant in each row
-    others, same = groups[rows, None] != groups, y[rows, None] == y
-    twins = np.mean(y[np.where(others, distances, np.inf).argmin(axis=1)] == y[rows])
-    return bool(twins > max(OFTEN, BEYOND_CHANCE * np.mean(same & others)))
+def marks_batches(marks: Index, y: Vector | Index) -> bool:
+    """Return whether labels each cover many samples, as a year does."""
+    return count(marks) > 1 and count(crossed(marks, y)) >= SMALLEST_BATCH * count(marks)
+
+
+def agree(marks: Index, y: Vector) -> bool:
+    """Return whether rows with one label have one lab value, but for typos and the lab's error."""
+    shared = np.bincount(marks)[marks] > 1
+    if not shared.any():
+        return True
+    offsets = np.abs(y - np.median(y))
+    close = CLOSE * np.median(offsets)
+    off = np.abs(y - pd.Series(y).groupby(marks).transform("median").to_numpy())
+    return bool(np.mean(off[shared] > close) <= MOST_DISSENT * np.mean(offsets > close))
+
+
+def _with(found: Grouping, marks: Index, y: Vector) -> Grouping:
+    """Keep the marked rows together. Where their lab values differ, they stay different samples."""
+    if count(marks) == len(y):
+        return found
+    samples = marks if agree(marks, y) else crossed(marks, y)
+    return replace(
+        found, samples=joined(found.samples, samples), groups=joined(found.groups, marks)
+    )
+
+
+def _stems(ids: Texts | Index) -> Iterator[Index]:
+    """Yield the partition by id without one ending, then without two, as in S01_top_2."""
+    names = [str(name).strip().casefold() for name in ids]
+    for _ in range(2):
+        cut = [ENDING.sub("", name) for name in names]
+        stems = set(cut)  # a first scan may have no ending: A-1 beside A-1_2
+        shorter = [name if name in stems else stem for name, stem in zip(names, cut, strict=True)]
+        if shorter == names:
+            return
+        yield numbered(np.array(names := shorter, dtype=object))

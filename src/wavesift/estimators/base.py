@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import PredefinedSplit, check_cv
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wavesift.arrays import Index, Matrix, Vector
-from wavesift.dataset.folds import Folds, deal, replicate_groups, steady_folds
+from wavesift.dataset.folds import Folds, deal, steady_folds
+from wavesift.dataset.partitions import identical, joined, numbered, standard_order
 from wavesift.errors import InputError
 from wavesift.pls.problem import Problem
 from wavesift.spectra.axis import Axis
@@ -35,40 +36,41 @@ class SpectralEstimator(BaseEstimator):
     def _spectra(self, X: ArrayLike, **checks: Any) -> Any:
         """Check the training input and note its axis. Return X ascending, with y if given."""
         ready = _ready(X, checks.get("y"))
-        checked = validate_data(self, X, dtype=np.float64, skip_check_array=ready, **checks)
         found = _axis_of(X)
+        checked = validate_data(
+            self, _alike_headers(X), dtype=np.float64, skip_check_array=ready, **checks
+        )
         self._has_headers = found is not None
         self.axis_, self._ascending = found or (Axis.numbered(self.n_features_in_), slice(None))
         if isinstance(checked, tuple):
             return checked[0][:, self._ascending], checked[1]
         return checked[:, self._ascending]
 
-    def _training_set(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None
-    ) -> tuple[Matrix, Vector, Index]:
-        """Return X, y and the replicate groups, in which identical spectra count unasked."""
+    def _training_set(self, X: ArrayLike, y: ArrayLike, *labels: Any) -> tuple[Matrix, Vector]:
+        """Return X and y, checked. Each of `labels` has one entry a row, or is None."""
         spectra, y = self._spectra(X, y=y, y_numeric=True, ensure_min_samples=FEWEST_SAMPLES)
         target = np.asarray(y, dtype=float)
         if np.ptp(target) == 0:
             raise InputError(f"The target y is constant ({target[0]:g}): nothing to predict.")
-        check_consistent_length(spectra, groups)
-        labels = [] if groups is None else [_codes(groups)]
-        codes = replicate_groups(spectra, *labels)
-        if codes.max() < 1:
-            raise InputError("All rows are 1 sample: they share a group or a spectrum.")
-        return spectra, target, codes
+        check_consistent_length(spectra, *labels)
+        return spectra, target
 
     def _problem(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, cv: Any, random_state: Any
     ) -> Problem:
-        spectra, target, codes = self._training_set(X, y, groups)
+        """Return the problem, in which identical spectra are one group unasked."""
+        spectra, target = self._training_set(X, y, groups)
+        codes = joined(identical(spectra), *([] if groups is None else [numbered(groups)]))
+        check_groups(codes)
         seed = seed_from(random_state)
         if isinstance(cv, str) and cv == "auto":
+            rows = standard_order(spectra)
+            spectra, target, codes = spectra[rows], target[rows], numbered(codes[rows])
             folds = steady_folds(codes, np.random.default_rng(seed))
         elif isinstance(cv, Integral) and int(cv) >= 2:
             folds = deal(codes, int(cv), None)
         else:
-            folds = _folds_of(check_cv(cv), spectra, target, codes)
+            folds = _folds_of(_splitter(cv, len(target)), spectra, target, codes)
         return Problem(spectra, target, self.axis_, codes, folds, seed)
 
     def _new_spectra(self, X: Any) -> Matrix:
@@ -78,7 +80,9 @@ class SpectralEstimator(BaseEstimator):
             axis, ascending = found
             matched = self._as_given(on_axis(X.to_numpy(float)[:, ascending], axis, self.axis_))
             X = pd.DataFrame(matched, columns=getattr(self, "feature_names_in_", None), copy=False)
-        return validate_data(self, X, dtype=np.float64, reset=False)[:, self._ascending]
+        return validate_data(self, _alike_headers(X), dtype=np.float64, reset=False)[
+            :, self._ascending
+        ]
 
     def _channel_names(self, given: ArrayLike | None) -> ArrayLike | None:
         """Name channels by position where scikit-learn, which keeps only text headers, says x0."""
@@ -92,6 +96,11 @@ class SpectralEstimator(BaseEstimator):
         if isinstance(self._ascending, slice):
             return values
         return values[..., np.argsort(self._ascending)]
+
+
+def check_groups(groups: Index) -> None:
+    if groups.max() < 1:
+        raise InputError("All rows are 1 sample: they share a group or a spectrum.")
 
 
 def seed_from(random_state: Any) -> int:
@@ -108,9 +117,21 @@ def _ready(X: Any, y: Any) -> bool:
     return shaped and bool(np.isfinite(X).all() and np.isfinite(y).all())
 
 
+def _only_counts(columns: pd.Index) -> bool:
+    """Say whether these are the 0, 1, 2, ... that pandas gives a table without headers."""
+    return isinstance(columns, pd.RangeIndex) and (columns.start, columns.step) == (0, 1)
+
+
+def _alike_headers(X: Any) -> Any:
+    """Make a mix of 1100 and "1102" all text, since scikit-learn refuses the mix."""
+    if isinstance(X, pd.DataFrame) and X.columns.inferred_type.startswith("mixed"):
+        return X.rename(columns=str)
+    return X
+
+
 def _axis_of(X: Any) -> tuple[Axis, Index | slice] | None:
     """Return the axis in a DataFrame's headers, and the column order that ascends it."""
-    if not isinstance(X, pd.DataFrame) or isinstance(X.columns, pd.RangeIndex):
+    if not isinstance(X, pd.DataFrame) or _only_counts(X.columns):
         return None
     try:
         headers = X.columns.to_numpy(object).astype(float)
@@ -122,10 +143,14 @@ def _axis_of(X: Any) -> tuple[Axis, Index | slice] | None:
     return Axis.of(values), slice(None) if np.array_equal(values, headers) else order
 
 
-def _codes(groups: ArrayLike) -> Index:
-    """Number the labels; each missing one is a sample of its own."""
-    codes = pd.factorize(np.ravel(groups))[0]
-    return np.where(codes < 0, -1 - np.arange(len(codes)), codes)
+def _splitter(cv: Any, n_rows: int) -> Any:
+    """Return the splitter that `cv` stands for. It may give each row the label of its fold."""
+    if not (isinstance(cv, np.ndarray | pd.Series | list | tuple) and np.isscalar(next(iter(cv)))):
+        return check_cv(cv)
+    if len(cv) != n_rows:
+        raise InputError(f"cv has {len(cv)} fold numbers for {n_rows} rows.")
+    labels = np.asarray(cv)
+    return PredefinedSplit(labels if labels.dtype.kind in "iu" else numbered(labels))
 
 
 def _folds_of(splitter: Any, X: Matrix, y: Vector, groups: Index) -> Folds:

@@ -1,7 +1,7 @@
 """The whole recipe as one regressor."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,11 +9,12 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from wavesift.arrays import Index, Mask, Vector
-from wavesift.dataset.dataset import Samples
+from wavesift.dataset.replicates import find_grouping
+from wavesift.dataset.response import Amount
 from wavesift.errors import InputError, listing
-from wavesift.estimators.base import SpectralEstimator, seed_from
+from wavesift.estimators.base import SpectralEstimator, check_groups, seed_from
 from wavesift.methods import table as methods
-from wavesift.methods.recipe import Recipe, fit_recipe
+from wavesift.methods.recipe import Recipe, fit_alone
 
 
 @dataclass(eq=False, repr=False)
@@ -52,8 +53,19 @@ class Calibrator(RegressorMixin, SpectralEstimator):
     settings: dict[str, Any] | None = None
     robust: bool | None = None
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Fit; rows that share a group stay together in every fold and draw."""
+    __metadata_request__fit: ClassVar = {"groups": True, "batches": True}
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        batches: ArrayLike | None = None,
+    ) -> Self:
+        """Fit. `groups` marks the scans of one sample, and `batches` the season or instrument.
+
+        They may cross. Without `groups`, like spectra with one value are kept together unasked.
+        """
         recipe = Recipe(
             method=self.method,
             settings=self.settings or {},
@@ -62,14 +74,20 @@ class Calibrator(RegressorMixin, SpectralEstimator):
             seed=seed_from(self.random_state),
             robust=self.robust,
         )
-        spectra, target, codes = self._training_set(X, y, groups)
-        rows = np.arange(len(target)).astype(str).astype(object)
-        self.fit_ = fit_recipe(Samples(spectra, target, self.axis_, codes, rows), recipe)
+        spectra, target = self._training_set(X, y, groups, batches)
+        names = None if batches is None else np.ravel(batches).astype(str).astype(object)
+        grouping = find_grouping(
+            spectra, target, None, None if groups is None else np.ravel(groups), names
+        )
+        check_groups(grouping.groups)
+        data = grouping.dataset(
+            spectra, self.axis_, np.arange(len(target)).astype(str).astype(object)
+        )
+        self.fit_, self.suspects_ = fit_alone(data, Amount("y", target), recipe)
         self.preprocess_ = self.fit_.preprocess
         self.n_components_ = self.fit_.n_components
-        self.suspects_ = self.fit_.suspects
-        self.scores_ = self._as_given(self.fit_.selection.scores)
-        self.weights_ = self._as_given(self.fit_.selection.weights)
+        self.scores_ = self._as_given(self.fit_.scores)
+        self.weights_ = self._as_given(self.fit_.weights)
         return self
 
     def predict(self, X: ArrayLike) -> Vector:

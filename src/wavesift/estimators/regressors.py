@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import RegressorMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, RegressorMixin, TransformerMixin
 
-from wavesift.arrays import Vector
+from wavesift.arrays import Matrix, Vector
 from wavesift.errors import InputError
 from wavesift.estimators.base import SpectralEstimator
 from wavesift.methods.selectors.full_spectrum import FullSpectrum, autoscaled_mse, unit_variance
@@ -44,7 +44,7 @@ class _LinearRegressor(RegressorMixin, SpectralEstimator):
 
 
 @dataclass(eq=False, repr=False)
-class PLS(_LinearRegressor):
+class PLS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _LinearRegressor):
     """Partial least squares regression of one response.
 
     Parameters
@@ -53,7 +53,7 @@ class PLS(_LinearRegressor):
         "auto" chooses by cross-validation. A count is cut to the rank of the data.
     max_components : int
         The most that "auto" tries.
-    cv : int, scikit-learn splitter or None
+    cv : int, scikit-learn splitter, each row's fold number, or None
         A count puts sample i in fold i mod cv. None, with a fixed count, skips cross-validation.
     scale : bool
         Scale the channels to unit variance.
@@ -83,7 +83,16 @@ class PLS(_LinearRegressor):
             fit = fit_pls(problem.X * weights if self.scale else problem.X, problem.y, count)
         self._keep(fit, weights)
         self.vip_ = self._as_given(fit.vip)
+        self._fit, self._scale, self._n_features_out = fit, weights, fit.n_components
+        self._mean = np.ones(len(problem.X)) @ problem.X / len(problem.X)
         return self
+
+    def transform(self, X: ArrayLike) -> Matrix:
+        """Return the scores, one column a component, as NIPALS scales them."""
+        return (self._new_spectra(X) - self._mean) * self._scale @ self._fit.rotations.T
+
+    def fit_transform(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Matrix:
+        return self.fit(X, y, groups).transform(X)
 
 
 @dataclass(eq=False, repr=False)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wavesift.arrays import Index, Mask, Matrix, Vector
-from wavesift.dataset.analyses import at_most
-from wavesift.dataset.folds import deal
-from wavesift.methods.selectors.mod_vip_mcuve import MAD_TO_SD
+from wavesift.dataset.folds import at_most, deal
+from wavesift.explore.pca import principal_axes
 from wavesift.preprocessing.candidates import FEWEST_CHANNELS
 
+MAD_TO_SD = 1.4826
 CORE = 0.75  # the share of the spectra taken to be sound
 N_DIRECTIONS = 250
 MOST_COMPONENTS = 10
@@ -81,9 +81,7 @@ def _outlyingness(X: Matrix, rng: np.random.Generator) -> Vector:
 def _project(known: Matrix, new: Matrix, n_components: int) -> tuple[Matrix, Vector]:
     """Return what the known spectra's components leave of new ones, and the distance along them."""
     mean = known.mean(axis=0)
-    known, new = known - mean, new - mean
-    leading = np.linalg.eigh(known @ known.T)[1][:, ::-1][:, : min(n_components, len(known) - 1)]
-    loadings = np.linalg.qr(known.T @ leading)[0]
+    loadings, new = principal_axes(known - mean, n_components)[0].T, new - mean
     scores = new @ loadings
     return new - scores @ loadings.T, np.linalg.norm(scores, axis=1)
 

@@ -1,9 +1,16 @@
 """How one target's findings are laid out as text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 
 def lay_out(target: str, verdict: str, facts: Mapping[str, str], notes: Iterable[str]) -> str:
     """Return the verdict, then the labelled figures and the notes beneath it."""
     rows = [f"  {name:<15}{value}" for name, value in facts.items()]
     return "\n".join([f"{target}: {verdict}", *rows, *(f"  {note}" for note in notes)])
+
+
+def aligned(rows: Sequence[Mapping[str, str]]) -> list[str]:
+    """Return the lines of a table whose rows are dictionaries by heading."""
+    columns = [[name, *(row[name] for row in rows)] for name in (rows[0] if rows else ())]
+    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    return ["  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]

@@ -10,22 +10,22 @@ from functools import partial
 
 import numpy as np
 
-from wavesift.arrays import Index, Mask, Matrix, Vector
+from wavesift.arrays import Index, Mask, Vector
 from wavesift.dataset.folds import Folds
 from wavesift.errors import InputError
+from wavesift.methods.fit import Fit, Grounds
 from wavesift.methods.selectors.exchange import exchange_path
 from wavesift.methods.selectors.selector import varying
+from wavesift.methods.training import Training
 from wavesift.model.predictor import Predictor, Term
 from wavesift.pls.components import EXACT, count_from
 from wavesift.pls.problem import Problem
 from wavesift.pls.regression import fit_pls
 from wavesift.preprocessing import chain
-from wavesift.preprocessing.steps import MSC, SNV, Detrend, SavitzkyGolay
+from wavesift.preprocessing.steps import SNV
 
 EVERY_SIZE = 12  # the budgets above this are tried in steps of a half
-MOST_SEARCHED = (
-    24  # beyond this, more channels help by averaging noise, not by being the right ones
-)
+MOST_SEARCHED = 24  # beyond this, more channels help by averaging noise, not by being well chosen
 MOST_FOLDS = 10
 MAX_COMPONENTS = 24
 
@@ -43,31 +43,37 @@ class Design:
     inner_rmse: Vector  # by component count
 
 
-@dataclass(frozen=True)
-class Budget:
-    """The best design found within each of several budgets. The last is the user's."""
+@dataclass(frozen=True, kw_only=True)
+class BudgetFit(Fit):
+    """The best design within the budget. `smaller` has one for each of several budgets."""
 
-    sizes: tuple[int, ...]  # ascending; they depend only on the recipe and the axis
-    designs: tuple[Design, ...]
+    shortlist: Fit
+    skipped: tuple[str, ...]  # the user's steps that it does without
 
-    def predict(self, X: Matrix) -> Matrix:
-        """Return (size, spectrum) predictions from raw spectra that have every channel."""
-        return np.array([design.predictor(X[:, design.channels]) for design in self.designs])
+    def notes(self) -> Iterator[str]:
+        yield from super().notes()
+        for name in self.skipped:
+            yield f"{name} reads neighbours that the budget leaves out, so the model skips it."
+
+    def grounds(self) -> Iterator[Grounds]:
+        for each in self.shortlist.grounds():
+            remark = "Under a budget this is only a shortlist, and the kept channels may differ."
+            yield replace(each, caption=f"{each.caption} {remark}")
 
 
-def within_budget(raw: Problem, shortlist: Mask, preprocess: str, most: int) -> Budget:
-    """Return designs for budgets up to `most`.
+def within_budget(training: Training, shortlist: Fit, most: int) -> BudgetFit:
+    """Return the design that reads at most `most` channels.
 
     Each way to pick channels is repeated without each inner fold, so that the way and the number
     are chosen on samples that took no part in the picking.
     """
-    chains = _chains(raw, preprocess)
+    raw, chains = training.raw, _chains(training.raw, training.preprocess)
     sizes = _sizes(fewest_channels(chains[0]), min(most, len(raw.axis)))
     folds = Folds(raw.folds.train[:MOST_FOLDS], raw.folds.test[:MOST_FOLDS])
     everyone = np.ones(len(raw.y), dtype=bool)
     tried = []
     for steps in chains:
-        for pick in _pickers(raw, steps, shortlist, sizes):
+        for pick in _pickers(raw, steps, shortlist.important, sizes):
             picked = [pick(rows) for rows in folds.train]
             for size, channels in pick(everyone).items():
                 sets = [by_size[size] for by_size in picked]
@@ -76,21 +82,31 @@ def within_budget(raw: Problem, shortlist: Mask, preprocess: str, most: int) -> 
     for size in sizes:
         *_, steps, channels = min((t for t in tried if t[1] <= size), key=lambda t: t[:2])
         designs.append(_design(raw, steps, channels))
-    return Budget(tuple(sizes), tuple(designs))
+    design = designs[-1]
+    return BudgetFit(
+        axis=raw.axis,
+        predictor=design.predictor,
+        preprocess=design.preprocess,
+        weights=np.isin(np.arange(len(raw.axis)), design.channels).astype(float),
+        scores=shortlist.scores,
+        n_components=design.n_components,
+        inner_rmse=design.inner_rmse,
+        smaller={size: each.predictor for size, each in zip(sizes, designs, strict=True)},
+        shortlist=shortlist,
+        skipped=skipped_steps(training.preprocess),
+    )
 
 
 def fewest_channels(steps: chain.Chain) -> int:
     """Return how many channels it takes for anything to be left after these steps."""
-    scaled = any(isinstance(step, SNV | MSC) for step in steps)
-    levelled = [step.order + 1 for step in steps if isinstance(step, Detrend)]
-    return 1 + scaled + max(levelled, default=int(scaled))
+    levelled = max((step.terms_removed for step in steps), default=0)
+    return 1 + levelled + any(step.scales for step in steps)
 
 
-def skips_savgol(preprocess: str) -> bool:
-    """Return whether the user's chain has a filter that a model within a budget does without."""
-    return preprocess != "auto" and any(
-        isinstance(step, SavitzkyGolay) for step in chain.parse(preprocess)
-    )
+def skipped_steps(preprocess: str) -> tuple[str, ...]:
+    """Return the names of the user's steps that a model within a budget does without."""
+    steps = () if preprocess == "auto" else chain.parse(preprocess)
+    return tuple(dict.fromkeys(step.name for step in steps if step.reads_neighbours))
 
 
 def _chains(raw: Problem, preprocess: str) -> list[chain.Chain]:
@@ -98,7 +114,7 @@ def _chains(raw: Problem, preprocess: str) -> list[chain.Chain]:
     if preprocess == "auto":
         flat = np.isnan(SNV().apply(raw.X, raw.axis)).any()
         return [()] if flat else [(), (SNV(),)]
-    return [tuple(s for s in chain.parse(preprocess) if not isinstance(s, SavitzkyGolay))]
+    return [tuple(s for s in chain.parse(preprocess) if not s.reads_neighbours)]
 
 
 def _sizes(fewest: int, most: int) -> list[int]:

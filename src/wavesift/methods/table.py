@@ -19,36 +19,35 @@ COMPARED = (
 
 
 @dataclass(frozen=True)
-class Method:
-    where: str  # of a dataclass whose fields are the method's settings
-    score: str  # what its score of a channel is, for the label of a figure
+class Row:
+    where: str  # of the `Method`: a dataclass whose fields are its settings
     preset: Mapping[str, Any] = field(default_factory=dict)
     robust: bool = False  # whether it sets suspects aside unless told not to
 
 
 METHODS = {
-    DEFAULT: Method("selectors.mod_vip_mcuve:ModVIPMCUVE", "Reliability"),
-    "pls": Method("selectors.full_spectrum:FullSpectrum", "VIP"),
-    "autoscaled-pls": Method("selectors.full_spectrum:FullSpectrum", "VIP", {"scale": True}),
-    "vip": Method("selectors.vip:VIP", "VIP"),
-    "mcuve": Method("selectors.mcuve:MCUVE", "Reliability"),
-    "opls-vip": Method("selectors.opls_vip:OPLSVIP", "Total OPLS-VIP"),
-    "sr": Method("selectors.selectivity_ratio:SelectivityRatio", "Selectivity ratio"),
-    "jackknife": Method("selectors.jackknife:JackKnife", "|t| of the coefficient"),
-    "shaving": Method("selectors.shaving:Shaving", "Share of rounds survived"),
-    "cars": Method("selectors.cars:CARS", "Share of rounds survived"),
-    "random-frog": Method("selectors.random_frog:RandomFrog", "Share of steps held"),
-    "ipls": Method("selectors.ipls:IPLS", "sd of y / least error", {"mode": "single"}),
-    "fipls": Method("selectors.ipls:IPLS", "Share of steps held", {"mode": "forward"}),
-    "bipls": Method("selectors.ipls:IPLS", "Share of steps held", {"mode": "backward"}),
-    "sipls": Method("selectors.ipls:IPLS", "sd of y / least error", {"mode": "synergy"}),
-    "mwpls": Method("selectors.ipls:IPLS", "sd of y / least error", {"mode": "window"}),
-    "spa": Method("selectors.spa:SPA", "How early it was picked"),
-    "covsel": Method("selectors.covsel:CovSel", "How early it was picked"),
-    "vissa": Method("selectors.vissa:VISSA", "Last sampling weight"),
-    "ga": Method("selectors.genetic:GA", "Share of winning subsets"),
-    "auto": Method("auto.ensemble:Auto", "Learned weight", robust=True),
-    "auto-linear": Method("auto.ensemble:Auto", "Learned weight", {"nonlinear": False}, True),
+    DEFAULT: Row("selectors.mod_vip_mcuve:ModVIPMCUVE"),
+    "pls": Row("selectors.full_spectrum:FullSpectrum"),
+    "autoscaled-pls": Row("selectors.full_spectrum:FullSpectrum", {"scale": True}),
+    "vip": Row("selectors.vip:VIP"),
+    "mcuve": Row("selectors.mcuve:MCUVE"),
+    "opls-vip": Row("selectors.opls_vip:OPLSVIP"),
+    "sr": Row("selectors.selectivity_ratio:SelectivityRatio"),
+    "jackknife": Row("selectors.jackknife:JackKnife"),
+    "shaving": Row("selectors.shaving:Shaving"),
+    "cars": Row("selectors.cars:CARS"),
+    "random-frog": Row("selectors.random_frog:RandomFrog"),
+    "ipls": Row("selectors.ipls:IPLS", {"mode": "single"}),
+    "fipls": Row("selectors.ipls:IPLS", {"mode": "forward"}),
+    "bipls": Row("selectors.ipls:IPLS", {"mode": "backward"}),
+    "sipls": Row("selectors.ipls:IPLS", {"mode": "synergy"}),
+    "mwpls": Row("selectors.ipls:IPLS", {"mode": "window"}),
+    "spa": Row("selectors.spa:SPA"),
+    "covsel": Row("selectors.covsel:CovSel"),
+    "vissa": Row("selectors.vissa:VISSA"),
+    "ga": Row("selectors.genetic:GA"),
+    "auto": Row("auto.ensemble:Auto", robust=True),
+    "auto-linear": Row("auto.ensemble:Auto", {"nonlinear": False}, True),
 }
 
 

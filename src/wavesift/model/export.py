@@ -10,8 +10,6 @@ from wavesift.errors import InputError
 from wavesift.model.standardisation import Standardisation
 from wavesift.model.target import TargetModel
 from wavesift.preprocessing.chain import Chain, spell
-from wavesift.preprocessing.savgol import savgol_absorbed
-from wavesift.preprocessing.steps import MSC, SNV, Absorbance, Detrend, SavitzkyGolay, Step
 from wavesift.spectra.axis import Axis
 
 
@@ -50,12 +48,8 @@ def coefficient_table(target: TargetModel) -> pd.DataFrame:
 
 def _folded(steps: Chain, coef: Vector, axis: Axis) -> tuple[Chain, Vector]:
     """Return the steps that remain, and the coefficients of what they give."""
-    while steps and isinstance(last := steps[-1], SavitzkyGolay | Detrend):
-        if isinstance(last, Detrend):  # a projection is its own transpose
-            coef = last.apply(coef[None], axis)[0]
-        else:
-            coef = savgol_absorbed(coef, axis, last.window, last.order, last.derivative)
-        steps = steps[:-1]
+    while steps and (earlier := steps[-1].absorbed(coef, axis)) is not None:
+        steps, coef = steps[:-1], earlier
     return steps, coef
 
 
@@ -71,32 +65,9 @@ def _prepared(
             columns[f"from_{k + 1}"] = mapping.axis[channels]
             columns[f"weight_{k + 1}"] = mapping.weights[:, k]
     for number, step in enumerate(steps, 1):
-        words.append(_in_words(step, f"reference_{number}"))
-        if isinstance(step, MSC):
-            columns[f"reference_{number}"] = np.array(step.reference)
+        words.append(step.in_words(f"_{number}"))
+        columns |= {f"{field}_{number}": np.array(getattr(step, field)) for field in step.learned}
     return _block(spell(steps), axis.values, coef, "; then ".join(words) + ".").assign(**columns)
-
-
-def _in_words(step: Step, reference: str) -> str:
-    match step:
-        case SNV():
-            return "replace x by (x - mean of x) / standard deviation of x (with n - 1)"
-        case MSC():
-            return (
-                f"replace x by (x - mean of x) / b + mean of {reference}, where b is the "
-                f"least-squares slope of x on the column {reference}"
-            )
-        case Absorbance():
-            return "replace x by -log10(x)"
-        case Detrend(order):
-            return f"subtract from x its least-squares polynomial of order {order} in wavelength"
-        case SavitzkyGolay(window, order, derivative):
-            return (
-                f"replace each x by derivative {derivative}, per median channel step, of the "
-                f"polynomial of order {order} fitted to the {window} channels around it (the "
-                f"first or last {window}, near an end or a hole of the axis)"
-            )
-    raise NotImplementedError(step)
 
 
 def _block(preprocess: str, wavelengths: Any, coef: Any, how: str) -> pd.DataFrame:

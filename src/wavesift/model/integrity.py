@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from wavesift.arrays import Matrix
+from wavesift.model import fingerprints
 from wavesift.model.target import TargetModel
 from wavesift.preprocessing.chain import Chain
-from wavesift.preprocessing.steps import MSC
 from wavesift.spectra.axis import Axis
 
 MOST_STEPS = 100
@@ -24,13 +24,13 @@ def faults(target: TargetModel) -> Iterator[str]:
         yield "predictor.terms is empty"
     for term in predictor.terms:
         yield from _shape("coef", term.coef, p)
-        yield from _steps(term.steps, p)
+        yield from _steps(term.steps, predictor.axis)
     if radial := predictor.radial:
         yield from _shape("centres", radial.centres, None, p)
         for part in radial.terms:
-            yield from _steps(part.steps, p)
+            yield from _steps(part.steps, predictor.axis)
 
-    yield from _steps(domain.steps, p)
+    yield from _steps(domain.steps, predictor.axis)
     yield from _shape("domain.mean", domain.mean, p)
     yield from _shape("domain.loadings", domain.loadings, None, p)
     k = len(domain.loadings)
@@ -42,6 +42,8 @@ def faults(target: TargetModel) -> Iterator[str]:
         yield "domain.spread is not positive"
     if len(domain.neighbours) > MOST_NEIGHBOURS:
         yield f"there are over {MOST_NEIGHBOURS} domain.neighbours"
+    if len(target.fingerprints) % fingerprints.SIZE:
+        yield f"fingerprints are not of {fingerprints.SIZE} bytes each"
     if target.limits.low > target.limits.high:
         yield "limits.low is above limits.high"
 
@@ -64,12 +66,11 @@ def _axis(name: str, axis: Axis) -> Iterator[str]:
         yield f'{name}.unit is "{axis.unit}", not nm, um, cm-1 or null'
 
 
-def _steps(steps: Chain, p: int) -> Iterator[str]:
+def _steps(steps: Chain, axis: Axis) -> Iterator[str]:
     if len(steps) > MOST_STEPS:
         yield f"a chain has over {MOST_STEPS} steps"
     for step in steps:
-        if isinstance(step, MSC):
-            yield from _shape("the reference of msc", np.array(step.reference), p)
+        yield from step.faults(axis)
 
 
 def _shape(name: str, array: Matrix, *wanted: int | None) -> Iterator[str]:

@@ -7,9 +7,10 @@ import msgspec
 import numpy as np
 
 from wavesift.errors import InputError
+from wavesift.model.migrations import MIGRATIONS
 
 NAME = "wavesift-model"
-VERSION = 1
+VERSION = 2
 LARGEST = 2**30  # bytes
 
 Content = TypeVar("Content")
@@ -40,9 +41,19 @@ def decode(path: Path, kind: type[Content]) -> Content:
             f"{VERSION}. Upgrade wavesift."
         )
     try:
+        text = text if header.version == VERSION else _migrated(text, header.version)
         return msgspec.json.decode(text, type=kind, dec_hook=_array)
-    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: the field {error} is missing.") from None
+    except (ValueError, TypeError, IndexError, OverflowError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}.") from None
+
+
+def _migrated(text: bytes, version: int) -> bytes:
+    document = msgspec.json.decode(text)
+    for older in range(version, VERSION):
+        MIGRATIONS[older](document)
+    return encode(document | {"version": VERSION})
 
 
 def _array(_: type, numbers: Any) -> np.ndarray:

@@ -34,6 +34,15 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     high: float
     half_width: Annotated[float, Meta(ge=0)]  # of the 95% interval of a typical spectrum
     has_signal: bool
+    # What the width is multiplied by, at even steps of the prediction from `low` to `high`.
+    growth: Annotated[tuple[Positive, ...], Meta(min_length=1)] = (1.0,)
+
+    def margin(self, distances: Distances, predicted: Vector) -> Vector:
+        """Return half the width of each 95% interval."""
+        levels = np.linspace(self.low, self.high, len(self.growth))
+        return (
+            self.half_width * self.widening(distances) * np.interp(predicted, levels, self.growth)
+        )
 
     def widening(self, distances: Distances) -> Vector:
         """Return the expected size of each spectrum's error, as a multiple of a typical one's."""

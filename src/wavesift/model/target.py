@@ -1,11 +1,12 @@
 """The model of one reference value, and its use on new spectra."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
 
-from wavesift.arrays import Mask, Matrix, Vector
+from wavesift.arrays import Index, Mask, Matrix, Vector
+from wavesift.model import fingerprints
 from wavesift.model.domain import Distances, Domain
 from wavesift.model.limits import Limits
 from wavesift.model.predictor import Predictor
@@ -20,7 +21,7 @@ BLOCK = 2**18  # values worked on at once: they stay in the cache, and memory st
 RADIAL_ROWS = 2048  # a radial term preprocesses its centres again at every call
 
 
-class Assessment(NamedTuple):
+class Predictions(NamedTuple):
     """One entry a spectrum; NaN where there is no prediction."""
 
     predicted: Vector
@@ -28,18 +29,35 @@ class Assessment(NamedTuple):
     distances: Distances
     flags: dict[str, Mask]
 
+    def take(self, rows: Index) -> "Predictions":
+        distances = Distances(*(values[rows] for values in self.distances))
+        flags = {name: raised[rows] for name, raised in self.flags.items()}
+        return Predictions(self.predicted[rows], self.margin[rows], distances, flags)
 
-class TargetModel(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+
+class BatchBias(Struct, frozen=True, forbid_unknown_fields=True):
+    """How far off a whole new batch tends to be."""
+
+    spread: Annotated[float, Meta(ge=0)]  # the root mean square of the left-out batches' biases
+    n_batches: Count
+
+
+class TargetModel(
+    Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_field="kind", tag="amount"
+):
     """A prediction is `offset` + `slope` x what the predictor gives."""
 
     name: str
     method: str
     preprocess: str
+    recipe: dict[str, Any] | None = None  # the keywords of `calibrate`; version 1 kept none
     n_samples: Count
     n_components: int | None
     selected: Vector  # axis values
-    rmsecv: Annotated[float, Meta(ge=0)]  # of held-out predictions
+    rmsecv: Annotated[float, Meta(ge=0)]  # of held-out predictions, on a new batch if known
     n_independent: Count  # samples behind `rmsecv`
+    spread: Annotated[float, Meta(ge=0)]  # of the reference values: the error of guessing
+    batch_bias: BatchBias | None = None
     history: tuple[str, ...] = ()  # corrections and transfers, in words
     offset: float = 0.0
     slope: Annotated[float, Meta(gt=0)] = 1.0
@@ -47,6 +65,7 @@ class TargetModel(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True)
     standardisation: Standardisation | None = None  # after a transfer
     predictor: Predictor
     domain: Domain
+    fingerprints: bytes  # of the calibration spectra
 
     @property
     def axis(self) -> Axis:
@@ -64,12 +83,19 @@ class TargetModel(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True)
         """Return the spectra as the domain sees them."""
         return apply(self.domain.steps, standardised, self.predictor.axis)
 
+    @np.errstate(all="ignore")
+    def recognises(self, spectra: Spectra, interpolate: bool = False) -> Mask:
+        """Return which of these spectra it was calibrated on."""
+        X = self.standardised(on_axis(spectra.X, spectra.axis, self.axis, interpolate))
+        scores = self.domain.scores(self.preprocessed(X)) / self.domain.spread
+        return fingerprints.recognise(self.fingerprints, scores)
+
     def predict(self, spectra: Spectra, interpolate: bool = False) -> Vector:
         """Return the predictions alone."""
         return self.assess(spectra, interpolate).predicted
 
     @np.errstate(all="ignore")  # a wild scan overflows; it is flagged, and the batch goes on
-    def assess(self, spectra: Spectra, interpolate: bool = False) -> Assessment:
+    def assess(self, spectra: Spectra, interpolate: bool = False) -> Predictions:
         """Return the predictions with their intervals and flags."""
         X = on_axis(spectra.X, spectra.axis, self.axis, interpolate)
         numbers = np.empty((1 + len(Distances._fields), len(X)))
@@ -84,8 +110,8 @@ class TargetModel(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True)
         predicted, distances = numbers[0], Distances(*numbers[1:])
         flags = {"missing-values": missing, "bad-scan": bad}
         flags |= self.limits.exceeded(distances, predicted)
-        margin = self.limits.half_width * self.limits.widening(distances)
-        return Assessment(predicted, margin, distances, flags)
+        margin = self.limits.margin(distances, predicted)
+        return Predictions(predicted, margin, distances, flags)
 
 
 @np.errstate(invalid="ignore")

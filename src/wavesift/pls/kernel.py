@@ -21,7 +21,7 @@ COVARIANCE_FLOOR = 1e-15
 CANCELLATION = 1e-3  # a score that shrinks by more than this is orthogonalised a second time
 
 
-class Batch(NamedTuple):
+class Fits(NamedTuple):
     """Fits with centred(X) @ directions = scores @ triangle. Components past the rank are zero."""
 
     means: Vector  # (fit,) of y
@@ -33,7 +33,7 @@ class Batch(NamedTuple):
 
 
 @compiled
-def recur(X: Matrix, y: Vector, train: Matrix, n_components: int) -> Batch:
+def recur(X: Matrix, y: Vector, train: Matrix, n_components: int) -> Fits:
     """Fit PLS once for each row of `train`. X should be roughly centred, for accuracy."""
     n_fits, n = train.shape
     means, units, sizes, residuals = _start(X, y, train)
@@ -72,7 +72,7 @@ def recur(X: Matrix, y: Vector, train: Matrix, n_components: int) -> Batch:
                 residuals[f, i] -= explained * scores[f, a, i] * train[f, i]
             triangle[f, a, a] = length
             y_loadings[f, a] = explained * units[f]
-    return Batch(means, units, directions, scores, triangle, y_loadings)
+    return Fits(means, units, directions, scores, triangle, y_loadings)
 
 
 @compiled
@@ -137,7 +137,7 @@ def _orthogonalise(
 
 
 @compiled
-def mixture(batch: Batch, f: int, n_components: int) -> Vector:
+def mixture(batch: Fits, f: int, n_components: int) -> Vector:
     """Return how much of each direction is in fit f's coefficients."""
     shares = np.zeros(n_components)
     for a in range(n_components - 1, -1, -1):

@@ -17,11 +17,18 @@ class PLSFit:
     intercept: float
     weights: Matrix  # (component, channel), at unit length
     scores: Matrix  # (component, sample), orthonormal
+    triangle: Matrix  # (component, component); centred X @ weights.T = scores.T @ triangle
     y_loadings: Vector  # (component,); the squares are the sums of squares of y explained
 
     @property
     def n_components(self) -> int:
         return len(self.y_loadings)
+
+    @property
+    def rotations(self) -> Matrix:
+        """(component, channel): what turns centred spectra into NIPALS's scores."""
+        unit_triangle = self.triangle.T / self.triangle.diagonal()
+        return np.asarray(np.linalg.solve(unit_triangle, self.weights), dtype=float)
 
     @property
     def vip(self) -> Vector:
@@ -36,10 +43,12 @@ def fit_pls(X: Matrix, y: Vector, n_components: int) -> PLSFit:
     rank = int(np.count_nonzero(batch.triangle[0].diagonal()))
     directions = batch.directions[:rank, 0]
     coef = kernel.mixture(batch, 0, rank) @ directions
+    lengths = np.linalg.norm(directions, axis=1)
     return PLSFit(
         coef=coef,
         intercept=float(y.mean() - (X @ coef).mean()),
-        weights=directions / np.linalg.norm(directions, axis=1, keepdims=True),
+        weights=directions / lengths[:, None],
+        triangle=batch.triangle[0, :rank, :rank] / lengths,
         scores=batch.scores[0, :rank],
         y_loadings=batch.y_loadings[0, :rank],
     )

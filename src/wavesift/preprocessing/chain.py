@@ -59,7 +59,7 @@ def _step(text: str) -> AnyStep:
     name, *numbers = text.split(":")
     if name not in STEPS:
         raise unknown("preprocessing step", name, [*STEPS, "none"])
-    fields = [field for field in STEPS[name].__struct_fields__ if field != "reference"]
+    fields = STEPS[name].settings()
     try:
         settings = dict(zip(fields[: len(numbers)], numbers, strict=True))
         return msgspec.convert(settings, STEPS[name], strict=False)

@@ -1,5 +1,6 @@
 """The steps. Each is plain data; a spectrum that a step cannot handle comes out as NaN."""
 
+from collections.abc import Iterator
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
@@ -7,7 +8,7 @@ from msgspec import Meta, Struct
 
 from wavesift.arrays import Matrix, Vector
 from wavesift.errors import InputError
-from wavesift.preprocessing.savgol import savgol
+from wavesift.preprocessing.savgol import savgol, savgol_absorbed
 from wavesift.spectra.axis import Axis
 
 FLAT = 1e-12  # a spread this small beside the spectrum's level is rounding
@@ -15,7 +16,25 @@ Order = Annotated[int, Meta(ge=0, le=6)]
 
 
 class Step(Struct, frozen=True, tag_field="step", forbid_unknown_fields=True):
+    """A step learns, applies, checks, prints and exports itself. Its fields are its settings."""
+
     fails_when: ClassVar[str] = "is not finite"
+    learned: ClassVar[tuple[str, ...]] = ()  # the fields that are not: one value a channel each
+    reads_neighbours: ClassVar[bool] = False  # so it needs a curve, not separate channels
+    scales: ClassVar[bool] = False  # it divides each spectrum by a number of its own
+
+    @classmethod
+    def settings(cls) -> list[str]:
+        return [field for field in cls.__struct_fields__ if field not in cls.learned]
+
+    @property
+    def name(self) -> str:
+        return str(self.__struct_config__.tag)
+
+    @property
+    def terms_removed(self) -> int:
+        """How many terms of a baseline it subtracts. Each uses up a channel's worth."""
+        return int(self.scales)
 
     def learn(self, X: Matrix) -> Self:
         """Return the step with whatever it takes from the training spectra."""
@@ -24,16 +43,29 @@ class Step(Struct, frozen=True, tag_field="step", forbid_unknown_fields=True):
     def apply(self, X: Matrix, axis: Axis) -> Matrix:
         raise NotImplementedError
 
+    def absorbed(self, coef: Vector, axis: Axis) -> Vector | None:
+        """Return what gives from its input what `coef` gives from its output, if it is linear."""
+        return None
+
+    def in_words(self, suffix: str) -> str:
+        """Return how to do it by hand to a spectrum x. Columns hold `learned`, with this suffix."""
+        raise NotImplementedError
+
+    def faults(self, axis: Axis) -> Iterator[str]:
+        """Yield why it cannot belong to a model on this axis."""
+        for field in self.learned:
+            if (n := len(getattr(self, field))) != len(axis):
+                yield f"the {field} of {self.name} has {n} numbers, where {len(axis)} are needed"
+
     def __str__(self) -> str:
-        numbers = (getattr(self, name) for name in self.__struct_fields__)
-        settings = [str(number) for number in numbers if isinstance(number, int)]
-        return ":".join([str(self.__struct_config__.tag), *settings])
+        return ":".join([self.name, *(str(getattr(self, field)) for field in self.settings())])
 
 
 class SNV(Step, frozen=True, tag="snv"):
     """Standard normal variate: each spectrum less its mean, over its standard deviation (n - 1)."""
 
     fails_when = "is flat"
+    scales = True
 
     def apply(self, X: Matrix, axis: Axis) -> Matrix:
         X, level = _less_level(X)
@@ -41,11 +73,16 @@ class SNV(Step, frozen=True, tag="snv"):
         X *= _inverse(spread, level)
         return X
 
+    def in_words(self, suffix: str) -> str:
+        return "replace x by (x - mean of x) / standard deviation of x (with n - 1)"
+
 
 class MSC(Step, frozen=True, tag="msc"):
     """Multiplicative scatter correction: undo each spectrum's offset and slope on the mean one."""
 
     fails_when = "is flat"
+    scales = True
+    learned = ("reference",)
     reference: tuple[float, ...] = ()
 
     def learn(self, X: Matrix) -> Self:
@@ -60,10 +97,17 @@ class MSC(Step, frozen=True, tag="msc"):
         X += reference.mean()
         return X
 
+    def in_words(self, suffix: str) -> str:
+        return (
+            f"replace x by (x - mean of x) / b + mean of reference{suffix}, where b is the "
+            f"least-squares slope of x on the column reference{suffix}"
+        )
+
 
 class SavitzkyGolay(Step, frozen=True, tag="savgol"):
     """Smoothing or a derivative, from a polynomial fitted in a moving window of channels."""
 
+    reads_neighbours = True
     window: Annotated[int, Meta(ge=3, le=2001)] = 15
     order: Order = 2
     derivative: Order = 0
@@ -75,11 +119,25 @@ class SavitzkyGolay(Step, frozen=True, tag="savgol"):
     def apply(self, X: Matrix, axis: Axis) -> Matrix:
         return savgol(X, axis, self.window, self.order, self.derivative)
 
+    def absorbed(self, coef: Vector, axis: Axis) -> Vector:
+        return savgol_absorbed(coef, axis, self.window, self.order, self.derivative)
+
+    def in_words(self, suffix: str) -> str:
+        return (
+            f"replace each x by derivative {self.derivative}, per median channel step, of the "
+            f"polynomial of order {self.order} fitted to the {self.window} channels around it (the "
+            f"first or last {self.window}, near an end or a hole of the axis)"
+        )
+
 
 class Detrend(Step, frozen=True, tag="detrend"):
     """Each spectrum less its least-squares polynomial in the axis."""
 
     order: Order = 2
+
+    @property
+    def terms_removed(self) -> int:
+        return self.order + 1
 
     def apply(self, X: Matrix, axis: Axis) -> Matrix:
         if len(axis) <= self.order + 1:  # an exact fit, whose rounding would pass for a spectrum
@@ -89,6 +147,12 @@ class Detrend(Step, frozen=True, tag="detrend"):
         trend = (X @ basis) @ basis.T
         return np.subtract(X, trend, out=trend)
 
+    def absorbed(self, coef: Vector, axis: Axis) -> Vector:
+        return self.apply(coef[None], axis)[0]  # a projection is its own transpose
+
+    def in_words(self, suffix: str) -> str:
+        return f"subtract from x its least-squares polynomial of order {self.order} in wavelength"
+
 
 class Absorbance(Step, frozen=True, tag="absorbance"):
     """log10(1 / x), from reflectance or transmittance."""
@@ -97,6 +161,9 @@ class Absorbance(Step, frozen=True, tag="absorbance"):
 
     def apply(self, X: Matrix, axis: Axis) -> Matrix:
         return -np.log10(np.where(X > 0, X, np.nan))
+
+    def in_words(self, suffix: str) -> str:
+        return "replace x by -log10(x)"
 
 
 AnyStep = SNV | MSC | SavitzkyGolay | Detrend | Absorbance

@@ -13,7 +13,8 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from wavesift import __version__
-from wavesift.dataset.dataset import Samples
+from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.response import Response
 from wavesift.report import svg
 
 LIBRARIES = "numpy", "scipy", "numba", "pandas"
@@ -26,9 +27,13 @@ def fill(template: str, **values: Any) -> str:
     return page.encode(errors="replace").decode()  # a file name in the command may not be Unicode
 
 
-def checksum(*parts: Samples | None) -> str:
+def checksum(*parts: tuple[Dataset, Response] | None) -> str:
     """Return the SHA-256 of the numbers used, which is the same whatever file they came in."""
-    return digest(array for part in parts if part for array in (part.axis.values, part.X, part.y))
+    return digest(
+        array
+        for data, response in filter(None, parts)
+        for array in (data.axis.values, data.X, response.values)
+    )
 
 
 def digest(arrays: Iterable[np.ndarray]) -> str:

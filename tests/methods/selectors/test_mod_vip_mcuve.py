@@ -19,6 +19,12 @@ def test_too_few_resamples_for_a_tolerance_limit_are_refused():
         ws.ModVIPMCUVE(n_resamples=2).fit(*bands()[:2])
 
 
+def in_standard_order():
+    """The draws follow the first channel's order, so that the table's own decides nothing."""
+    X, y, _ = bands(n=40, p=50, noise=0.02)
+    return X[X[:, 0].argsort()], y[X[:, 0].argsort()]
+
+
 def appended_noise_coefficients(X, y, n_components, n_draws, n_noise):
     """Fit with noise columns really appended, on the draws and noise of seed 0."""
     rng = np.random.default_rng([0, 1])
@@ -28,7 +34,7 @@ def appended_noise_coefficients(X, y, n_components, n_draws, n_noise):
 
 
 def test_the_five_steps_match_a_plain_loop_with_appended_noise():
-    X, y, _ = bands(n=40, p=50, noise=0.02)
+    X, y = in_standard_order()
     b = appended_noise_coefficients(X * total_opls_vip(X, y, 4), y, 4, 60, 50)
     reliability = np.abs(np.median(b, axis=0)) / median_abs_deviation(b, scale="normal")
     real, noise = reliability[:50], reliability[50:]
@@ -50,7 +56,7 @@ def test_the_five_steps_match_a_plain_loop_with_appended_noise():
 
 
 def test_classical_mcuve_cuts_at_the_most_reliable_appended_noise():
-    X, y, _ = bands(n=40, p=50, noise=0.02)
+    X, y = in_standard_order()
     b = appended_noise_coefficients(X, y, 4, 60, 50)
     reliability = np.abs(b.mean(axis=0)) / b.std(axis=0, ddof=1)
     selector = ws.MCUVE(4, 60).fit(X, y)

@@ -1,89 +1,138 @@
 """One target's final fit, with the evidence of how good it is."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from wavesift.arrays import Vector
-from wavesift.assessment.nested import HeldOut, Nested, rms
+from wavesift.arrays import Mask, Matrix, Vector
+from wavesift.assessment.batch_errors import BatchError, batch_bias, batch_errors
+from wavesift.assessment.causes import HiddenBatch, hidden_batches, quick_trial
+from wavesift.assessment.division import Division
+from wavesift.assessment.nested import HeldOut, Nested
 from wavesift.assessment.screening import Screening, screen
-from wavesift.assessment.verdict import Verdict, chance_q2, has_signal, judge
-from wavesift.dataset.dataset import Samples
-from wavesift.methods.recipe import Fit, Recipe
+from wavesift.assessment.splitters import by_sample, outer_folds
+from wavesift.assessment.verdict import Verdict, has_signal, judge
+from wavesift.dataset.dataset import Dataset
+from wavesift.methods.fit import Fit
+from wavesift.methods.recipe import Fitted, Recipe
 from wavesift.methods.suspects import Suspect, find_suspects
 from wavesift.model.target import TargetModel
+from wavesift.preprocessing import chain
+from wavesift.spectra.matching import on_axis
 
 
 @dataclass(frozen=True)
 class Calibration:
-    target: str
+    division: Division
     recipe: Recipe
-    fit: Fit  # on all the calibration samples
-    nested: Nested
-    test: HeldOut | None
-    notes: tuple[str, ...]
+    fitted: Fitted  # on all the calibration scans
+    nested: Nested  # leaving out whole batches, if there are any
+    within: Nested  # leaving out samples; without batches, that is `nested`
 
     @property
-    def samples(self) -> Samples:
-        return self.nested.samples
+    def target(self) -> str:
+        return self.division.response.name
+
+    @property
+    def data(self) -> Dataset:
+        return self.division.data
+
+    @property
+    def fit(self) -> Fit:
+        return self.fitted.fit
+
+    @cached_property
+    def test(self) -> HeldOut | None:
+        if self.division.test is None:
+            return None
+        data, response = self.division.test
+        return HeldOut(data, response, *self.fitted.predict(data.X))
+
+    @cached_property
+    def sound(self) -> Mask:
+        """The scans but for certain mistakes, whose errors say nothing about the model."""
+        return self._without([suspect for suspect in self.suspects if suspect.certain])
+
+    @cached_property
+    def judged(self) -> HeldOut:
+        """The held-out predictions behind the verdict and the saved model's promises."""
+        return self.nested.take(self.sound)
 
     @property
     def verdict(self) -> Verdict:
-        return judge(self.nested)
+        return judge(self.judged)
 
     @property
     def has_signal(self) -> bool:
         """False also where the verdict is "hurt" because only the full spectrum has one."""
-        return has_signal(self.nested)
+        return has_signal(self.judged)
+
+    @cached_property
+    def batches(self) -> list[BatchError]:
+        return batch_errors(self.nested)
+
+    @cached_property
+    def hidden_batch(self) -> HiddenBatch | None:
+        """Of the columns that the model does not carry across, the worst."""
+        division, sound = self.division, self.sound
+        columns = {name: labels[sound] for name, labels in division.columns.items()}
+        if division.batch or not columns or not self.has_signal:
+            return None
+        data, response = self.judged.data, self.judged.response
+        found = hidden_batches(data, self._preprocessed(data), response, columns, self.recipe.seed)
+        return max(found, key=lambda each: (not each.has_signal, each.factor), default=None)
 
     @property
     def selected(self) -> Vector:
         """The axis values of the kept channels."""
-        return self.fit.axis[self.fit.selection.support]
+        return self.fit.axis[self.fit.support]
 
     @property
     def bands(self) -> list[str]:
         """The channels that matter as runs, such as "1702-1738 nm"."""
         axis = self.fit.axis
-        return [axis.label(*band) for band in axis.bands(self.fit.selection.important)]
+        return [axis.label(*band) for band in axis.bands(self.fit.important)]
 
     @property
     def frequency(self) -> Vector:
         """The share of the outer folds in which each channel mattered."""
-        return np.mean([fit.selection.important for fit in self.nested.fits], axis=0)
+        return np.mean([fit.important for fit in self.nested.fits], axis=0)
 
-    @property
+    @cached_property
     def rmse_by_budget(self) -> dict[int, float]:
         """The nested error of models within 1, 2, ... channels; empty if there is no budget."""
-        if self.fit.budget is None:
-            return {}
-        X, y = self.samples.X, self.samples.y
-        folds = zip(self.nested.folds, self.nested.fits, strict=True)
-        errors = np.hstack([f.budget.predict(X[rows]) - y[rows] for rows, f in folds if f.budget])
-        return dict(zip(self.fit.budget.sizes, map(rms, errors), strict=True))
+        data, nested = self.data, self.nested
+        predicted = {size: np.empty(len(data)) for size in self.fit.smaller}
+        for rows, fit in zip(nested.folds.test, nested.fits, strict=True):
+            for size, model in fit.smaller.items():
+                predicted[size][rows] = model(on_axis(data.X[rows], data.axis, model.axis))
+        return {size: nested.response.error(values) for size, values in predicted.items()}
 
     @cached_property
     def suspects(self) -> tuple[Suspect, ...]:
         """Likely mistyped references and bad scans, whether or not the fit set them aside."""
-        recipe = self.recipe
-        return self.fit.suspects if recipe.is_robust else find_suspects(self.samples, recipe.seed)
+        if self.recipe.is_robust:
+            return self.fitted.suspects
+        return find_suspects(self.data, self.division.response, self.recipe.seed)
 
     @property
     def rmse_without_suspects(self) -> float:
         """The nested error over the other samples. It flatters, since errors chose the suspects."""
-        return rms(np.delete(self.nested.errors, [suspect.row for suspect in self.suspects]))
+        return self.nested.take(self._without(list(self.suspects))).rmse
 
-    @property
-    def suspects_hide_signal(self) -> bool:
-        """Whether only the suspects' own errors, such as a -9999's, make the model look useless."""
-        if self.has_signal or not self.suspects:
-            return False
-        others = np.delete(self.samples.y, [suspect.row for suspect in self.suspects])
-        unexplained = 1 - chance_q2(self.samples.n_groups)
-        return bool(self.rmse_without_suspects**2 < unexplained * others.var())
+    @cached_property
+    def spoilers(self) -> list[Suspect]:
+        """The suspects that were fitted and ruined the model, if the rest have a clear signal."""
+        harmful = [suspect for suspect in self.suspects if suspect.harmful]
+        if self.recipe.is_robust or not harmful or has_signal(self.within.take(self.sound)):
+            return []
+        rest = self.within.take(self._without(harmful))
+        data = replace(rest.data, X=self._preprocessed(rest.data), batch_names=None)
+        trial = quick_trial(data, rest.response, outer_folds(data, by_sample, self.recipe.seed))
+        return sorted(harmful, key=lambda each: -each.size) if has_signal(trial) else []
 
     def sets_aside(self, suspect: Suspect) -> bool:
         """Return whether the final model was fitted without this suspect."""
@@ -92,22 +141,27 @@ class Calibration:
     @cached_property
     def screening(self) -> Screening:
         """The limits for new spectra, and the held-out distances behind them."""
-        set_aside = [suspect.row for suspect in self.fit.suspects if self.sets_aside(suspect)]
-        return screen(self.fit.predictor, self.nested, set_aside)
+        return screen(self.fit.predictor, self.nested, self.within, self.sound)
 
-    def model(self) -> TargetModel:
+    def model(self, keywords: dict[str, Any]) -> TargetModel:
+        """Return what is saved. `keywords` are those of `calibrate` that would make it again."""
+        judged = self.judged
         return TargetModel(
             name=self.target,
             method=self.recipe.method,
             preprocess=self.fit.preprocess,
-            n_samples=len(self.samples),
+            recipe=keywords,
+            n_samples=len(self.data),
             n_components=self.fit.n_components,
             selected=self.selected,
-            rmsecv=self.nested.rmse,
-            n_independent=self.samples.n_groups,
+            rmsecv=judged.rmse,
+            n_independent=judged.data.n_groups,
+            spread=judged.response.loss_of_guessing**0.5,
+            batch_bias=batch_bias(judged),
             limits=self.screening.limits,
             predictor=self.fit.predictor,
             domain=self.screening.domain,
+            fingerprints=self.screening.fingerprints,
         )
 
     def record(self) -> dict[str, Any]:
@@ -116,7 +170,7 @@ class Calibration:
             "target": self.target,
             "method": self.recipe.method,
             "preprocess": self.fit.preprocess,
-            "n_samples": len(self.samples),
+            "n_samples": len(self.data),
             "n_channels": len(self.fit.axis),
             "selected": self.selected.tolist(),
             "bands": self.bands,
@@ -126,8 +180,8 @@ class Calibration:
             "q2": self.nested.q2,
             "verdict": self.verdict,
             "has_signal": self.has_signal,
-            "fallback": self.fit.selection.fallback,
-            "notes": list(self.notes),
+            "fallback": self.fit.fallback,
+            "notes": list(self.division.notes),
             "robust": self.recipe.is_robust,
             "suspects": [
                 {
@@ -142,30 +196,38 @@ class Calibration:
             ],
             "rmsecv_without_suspects": self.rmse_without_suspects,
         }
-        if ensemble := self.fit.ensemble:
-            record["views"] = {member.preprocess: member.share for member in ensemble.members}
-            record["nonlinear_needed"] = ensemble.needs_nonlinear
-        if self.fit.budget:
+        record |= self.fit.record()
+        if self.batches:
+            record["batches"] = [asdict(batch) for batch in self.batches]
+            record["rmsecv_within_batches"] = self.within.rmse
+        if self.hidden_batch:
+            record["does_not_carry_across"] = self.hidden_batch.column
+        if self.fit.smaller:
             record["rmsecv_by_budget"] = [
                 {"max_wavelengths": size, "rmsecv": rmse}
                 for size, rmse in self.rmse_by_budget.items()
             ]
         if self.test:
-            record["n_test"] = len(self.test.samples)
+            record["n_test"] = len(self.test.data)
             record["rmsep"] = self.test.rmse
             record["rmsep_full"] = self.test.rmse_baseline
         return record
 
     def wavelengths(self) -> pd.DataFrame:
         """Return one row a channel."""
-        selection = self.fit.selection
         return pd.DataFrame(
             {
                 "target": self.target,
                 "wavelength": self.fit.axis.values,
-                "selected": selection.support.astype(int),
+                "selected": self.fit.support.astype(int),
                 "frequency": self.frequency,
-                "score": selection.scores,
-                "weight": selection.weights,
+                "score": self.fit.scores,
+                "weight": self.fit.weights,
             }
         )
+
+    def _without(self, suspects: list[Suspect]) -> Mask:
+        return ~np.isin(np.arange(len(self.data)), [suspect.row for suspect in suspects])
+
+    def _preprocessed(self, data: Dataset) -> Matrix:
+        return chain.apply(self.fitted.baseline.terms[0].steps, data.X, data.axis)

@@ -11,21 +11,21 @@ WIDE_RANGE = 8  # errors that span this factor need a logarithmic scale
 
 
 def by_size(calibration: Calibration) -> Iterator[Chart]:
-    if calibration.fit.budget:
+    if calibration.fit.smaller:
         yield _by_budget(calibration)
     if calibration.fit.n_components:
         yield _by_components(calibration, calibration.fit.n_components)
 
 
 def _by_components(calibration: Calibration, chosen: int) -> Chart:
-    fit = calibration.fit
+    fit, baseline = calibration.fit, calibration.fitted.inner_rmse_baseline
     marks: list[Mark] = [Level(y=calibration.nested.rmse, colour=RED, label="Nested RMSECV")]
-    if not np.array_equal(fit.inner_rmse, fit.inner_rmse_baseline):
-        counts = np.arange(1.0, len(fit.inner_rmse_baseline) + 1)
+    if not np.array_equal(fit.inner_rmse, baseline):
+        counts = np.arange(1.0, len(baseline) + 1)
         label = "Full spectrum (inner)"
-        marks.append(Line(counts, fit.inner_rmse_baseline, colour=GREY, label=label))
+        marks.append(Line(counts, baseline, colour=GREY, label=label))
     if not calibration.has_signal:
-        guess = float(calibration.samples.y.std())
+        guess = calibration.nested.response.loss_of_guessing**0.5
         marks.append(Level(y=guess, colour=INK, dashed=False, label="Guessing the mean"))
     marks += _curve(dict(enumerate(fit.inner_rmse, 1)), chosen, "This model (inner)")
     caption = (

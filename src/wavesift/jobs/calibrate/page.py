@@ -1,43 +1,40 @@
 """report.html: a calibration's verdict, and the evidence for it."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from wavesift.jobs.calibrate import channel_charts, error_charts, summary
+from wavesift.jobs.calibrate import channel_charts, error_charts, scan_charts, summary
 from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.methods.suspects import FEWEST_SAMPLES
-from wavesift.report import chemistry, sample_charts
+from wavesift.report import chemistry
 from wavesift.report.chart import Chart
 from wavesift.report.layout import checksum, fill
-
-if TYPE_CHECKING:
-    from wavesift.jobs.calibrate.result import Result
 
 TONES = {"helped": "good", "no clear difference": "plain", "hurt": "warning", "no signal": "bad"}
 MOST_SUSPECTS = 50
 
 
-def render(result: "Result") -> str:
+def render(calibrations: Sequence[Calibration], command: str | None) -> str:
     """Return the page of a calibration result."""
     return fill(
         "calibration.html",
-        result=result,
+        calibrations=calibrations,
+        command=command,
         summary=summary,
         tones=TONES,
         sections=sections,
         bands=_bands,
-        views=_views,
         suspects=_suspects,
         fewest_searched=FEWEST_SAMPLES,
         checksums={
-            each.target: checksum(each.samples, each.test.samples if each.test else None)
-            for each in result.calibrations
+            each.target: checksum((each.data, each.nested.response), each.division.test)
+            for each in calibrations
         },
     )
 
 
-def render_summary(result: "Result") -> str:
+def render_summary(calibrations: Sequence[Calibration]) -> str:
     """Return the verdicts and their figures as a piece of HTML, for a notebook."""
-    return fill("summary.html", result=result, summary=summary)
+    return fill("summary.html", calibrations=calibrations, summary=summary)
 
 
 def sections(calibration: Calibration) -> dict[str, list[Chart]]:
@@ -45,8 +42,8 @@ def sections(calibration: Calibration) -> dict[str, list[Chart]]:
     return {
         "spectra": [channel_charts.spectra(calibration)],
         "evidence": [*channel_charts.evidence(calibration)],
-        "errors": [*error_charts.by_size(calibration), *sample_charts.predictions(calibration)],
-        "samples": [*sample_charts.domain(calibration)],
+        "errors": [*error_charts.by_size(calibration), *scan_charts.predictions(calibration)],
+        "samples": [*scan_charts.domain(calibration)],
     }
 
 
@@ -56,7 +53,7 @@ def charts(calibration: Calibration) -> list[Chart]:
 
 def _bands(calibration: Calibration) -> list[dict[str, str]]:
     """Return a row for each main band; none if every channel is kept, or there is no signal."""
-    axis, support = calibration.fit.axis, calibration.fit.selection.important
+    axis, support = calibration.fit.axis, calibration.fit.important
     if support.all() or not calibration.has_signal:
         return []
     runs = dict(zip(calibration.bands, axis.take(support).segments, strict=True))
@@ -69,19 +66,6 @@ def _bands(calibration: Calibration) -> list[dict[str, str]]:
             "Hint": chemistry.hint(nm[runs[band]]),
         }
         for band in summary.main_bands(calibration)
-    ]
-
-
-def _views(calibration: Calibration) -> list[dict[str, str]]:
-    """Return a row for each view of the spectra that an `auto` method blends."""
-    ensemble = calibration.fit.ensemble
-    return [
-        {
-            "View of the spectra": member.preprocess,
-            "Share of the prediction": f"{member.share:.0%}",
-            "Form": "non-linear" if member.nonlinear else "linear",
-        }
-        for member in (ensemble.members if ensemble else ())
     ]
 
 

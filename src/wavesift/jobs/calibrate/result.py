@@ -9,6 +9,7 @@ import pandas as pd
 from wavesift.io.csv_writer import write_csv
 from wavesift.io.output import all_or_none
 from wavesift.jobs.calibrate.calibration import Calibration
+from wavesift.jobs.calibrate.page import charts, render, render_summary
 from wavesift.jobs.calibrate.summary import summarise
 from wavesift.model.model import Model
 
@@ -43,22 +44,21 @@ class Result:
 
     def figures(self, target: str | None = None) -> dict[str, Any]:
         """Return the report's Matplotlib figures by name; by default, for the first target."""
-        from wavesift.jobs.calibrate.page import charts
         from wavesift.report.plotting import figures
 
         return figures(charts(self[target] if target else self.calibrations[0]))
 
     def _repr_html_(self) -> str:
-        from wavesift.jobs.calibrate.page import render_summary
+        return render_summary(self.calibrations)
 
-        return render_summary(self)
+    def page(self) -> str:
+        """Return the findings as one HTML page."""
+        return render(self.calibrations, self.command)
 
     def save(self, folder: str | Path, force: bool = False) -> None:
         """Write model.json, wavelengths.csv and report.html: all of them, or none."""
-        from wavesift.jobs.calibrate.page import render
-
         with all_or_none(folder, FILES, force) as (model, table, report):
             self.model.save(model)
             with table.open("w", encoding="utf-8", newline="") as file:
                 write_csv(self.wavelengths(), file)
-            report.write_text(render(self), encoding="utf-8")
+            report.write_text(self.page(), encoding="utf-8")

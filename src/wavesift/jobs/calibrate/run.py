@@ -1,11 +1,13 @@
 """The main job."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
 from wavesift.assessment.division import divide
-from wavesift.assessment.nested import fold_tasks, nested, outer_folds, tested
+from wavesift.assessment.nested import fold_tasks, nested
+from wavesift.assessment.splitters import by_sample, for_new_samples, outer_folds
 from wavesift.errors import InputError, expect
 from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.jobs.calibrate.result import Result
@@ -29,6 +31,7 @@ def calibrate(
     max_wavelengths: int | None = None,
     robust: bool | None = None,
     group: str | None = None,
+    batch: str | None = None,
     split: str | None = None,
     test: Spectra | None = None,
     holdout: float | None = None,
@@ -59,6 +62,9 @@ def calibrate(
         methods. They are named either way.
     group : str
         A column whose equal values mark rows that must stay together in every split.
+    batch : str
+        A column of seasons, days or instruments, or "file". Whole batches are then left out, so
+        that the error and the intervals hold for a new one.
     split, test, holdout
         A test set: the rows marked "test" in a column, other spectra, or a Kennard-Stone fraction.
     interpolate : bool
@@ -71,39 +77,45 @@ def calibrate(
         Called with the fits done and their total.
     """
     expect(Spectra, "read", spectra, *([] if test is None else [test]))
-    recipe = Recipe(method, settings or {}, preprocess, seed, max_wavelengths, robust)
+    recipe = Recipe(method, dict(settings or {}), preprocess, seed, max_wavelengths, robust)
     workers = Workers(jobs, scheduler, progress)
     names = [target] if isinstance(target, str) else target
     if not names:
         raise InputError("Name at least one target.")
+    choices: dict[str, Any] = {"ranges": ranges, "group": group, "batch": batch}
     divisions = [
         divide(
             spectra,
             name,
             preprocess=preprocess,
-            ranges=ranges,
-            group=group,
             split=split,
             test=test,
             holdout=holdout,
             interpolate=interpolate,
+            **choices,
         )
         for name in dict.fromkeys(map(spectra.column_name, names))
     ]
-    folds = [outer_folds(division.calibration, seed) for division in divisions]
     tasks: list[Task] = []
-    for division, held_out in zip(divisions, folds, strict=True):
-        tasks.append((fit_recipe, division.calibration, recipe))
-        tasks += fold_tasks(recipe, division.calibration, held_out)
-    fits = iter(workers.run(tasks))
+    plans = []
+    for division in divisions:
+        data, response = division.data, division.response
+        splitters = dict.fromkeys([for_new_samples(data), by_sample])
+        plans.append([outer_folds(data, splitter, seed) for splitter in splitters])
+        tasks.append((fit_recipe, data, response, recipe))
+        tasks += [task for folds in plans[-1] for task in fold_tasks(data, response, recipe, folds)]
+    results = iter(workers.run(tasks))
 
     calibrations = []
-    for division, held_out in zip(divisions, folds, strict=True):
-        fit, *fold_fits = islice(fits, 1 + len(held_out))
-        validation = nested(division.calibration, held_out, fold_fits)
-        on_test = tested(fit, division.test) if division.test else None
-        calibrations.append(
-            Calibration(division.target, recipe, fit, validation, on_test, division.notes)
-        )
-    model = Model(signal=spectra.signal, targets=tuple(each.model() for each in calibrations))
+    for division, plan in zip(divisions, plans, strict=True):
+        fitted = next(results)
+        runs = [
+            nested(division.data, division.response, folds, list(islice(results, len(folds))))
+            for folds in plan
+        ]
+        calibrations.append(Calibration(division, recipe, fitted, runs[0], runs[-1]))
+    keywords = asdict(recipe) | choices
+    model = Model(
+        signal=spectra.signal, targets=tuple(each.model(keywords) for each in calibrations)
+    )
     return Result(tuple(calibrations), model)

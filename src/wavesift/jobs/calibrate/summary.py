@@ -2,106 +2,146 @@
 
 from collections import Counter
 
+from wavesift.assessment.verdict import has_signal
+from wavesift.errors import counted, listing
 from wavesift.jobs.calibrate.calibration import Calibration
-from wavesift.jobs.wording import lay_out
-from wavesift.methods.budget import skips_savgol
+from wavesift.jobs.wording import aligned, lay_out
 
 SHOWN_BANDS = 10
 SHOWN_SUSPECTS = 10
+SHOWN_BATCHES = 30
+FEW_SAMPLES = 12  # so few need a Q2 of about 0.5 to show a signal
 
 
 def summarise(calibration: Calibration) -> str:
     """Return the verdict, the figures behind it, and the notes."""
-    verdict = verdict_in_words(calibration)
-    return lay_out(calibration.target, verdict, facts(calibration), notes(calibration))
+    remarks = [*aligned(batch_table(calibration)), *notes(calibration)]
+    return lay_out(calibration.target, verdict_in_words(calibration), facts(calibration), remarks)
 
 
 def verdict_in_words(calibration: Calibration) -> str:
-    nested, verdict = calibration.nested, calibration.verdict
-    if calibration.suspects_hide_signal:
-        return (
-            f"The suspects hide the signal: the error is {nested.rmse:.3g} with them and "
-            f"{calibration.rmse_without_suspects:.3g} without. Check them, and calibrate again."
-        )
+    if not calibration.has_signal and (cause := _cause_of_no_signal(calibration)):
+        return cause
+    judged, verdict, hidden = calibration.judged, calibration.verdict, calibration.hidden_batch
     if verdict == "no signal":
         return (
             "There is no predictive signal: the model does not clearly beat guessing the mean. "
             "Do not use it, or its wavelengths."
         )
-    if calibration.recipe.method == "pls" and not calibration.fit.budget:
-        return f"Full-spectrum PLS predicts new samples with an error of about {nested.rmse:.3g}."
-    selects = not calibration.fit.selection.support.all() or calibration.frequency.min() < 1
-    subject = "Selection" if selects and not calibration.fit.ensemble else "The method"
-    errors = f"the error is {nested.rmse:.3g}, against {nested.rmse_baseline:.3g}"
+    if hidden and not hidden.has_signal:
+        return (
+            f'The model does not carry over to another "{hidden.column}": with one left out, it no '
+            f"longer beats guessing the mean. The error of {judged.rmse:.3g} holds only for those "
+            f"in this table. Calibrate with --batch {_word(hidden.column)} before you use it."
+        )
+    batch = calibration.division.batch
+    where = f' on a new "{batch}"' if batch else ""
+    if mistakes := int((~calibration.sound).sum()):
+        where += f" (without {counted(mistakes, 'clear mistake')})"
+    if calibration.recipe.method == "pls" and calibration.recipe.max_wavelengths is None:
+        error = f"an error of about {judged.rmse:.3g}{where}"
+        return f"Full-spectrum PLS predicts new samples with {error}."
+    fit = calibration.fit
+    selects = fit.selects and (not fit.support.all() or calibration.frequency.min() < 1)
+    errors = f"the error{where} is {judged.rmse:.3g}, against {judged.rmse_baseline:.3g}"
     outcome = "made no clear difference" if verdict == "no clear difference" else verdict
     useless = " The model does not clearly beat guessing the mean. Do not use it; try --method pls."
     advice = "" if calibration.has_signal else useless
+    subject = "Selection" if selects else "The method"
     return f"{subject} {outcome}: {errors} for the full spectrum.{advice}"
+
+
+def _cause_of_no_signal(calibration: Calibration) -> str | None:
+    """Return the verdict if something other than the spectra may be to blame."""
+    division, within = calibration.division, calibration.within.take(calibration.sound)
+    if spoilers := calibration.spoilers:
+        names = listing(dict.fromkeys(f'"{suspect.id}"' for suspect in spoilers), 3)
+        return (
+            f"The suspects hide the signal and spoil the model: {names}. For the worst, "
+            f"{spoilers[0].reason}. Correct them or add --robust, and calibrate again."
+        )
+    if division.batch and has_signal(within):
+        return (
+            f'The model does not carry over to another "{division.batch}": there it does not '
+            f"clearly beat guessing the mean. The error is {calibration.judged.rmse:.3g}, against "
+            f"{within.rmse:.3g} within the known ones. Do not use it on a new batch."
+        )
+    if division.guesses and (n := calibration.data.n_groups) < FEW_SAMPLES:
+        return (
+            f"There is no predictive signal to be shown with only {n} samples, which is what these "
+            f"{len(calibration.data)} spectra seem to be by {' and '.join(division.guesses)}. If "
+            "each id is a sample of its own, calibrate again with --group id."
+        )
+    return None
 
 
 def facts(calibration: Calibration) -> dict[str, str]:
     """Return the figures, each under its label."""
     fit, nested, test = calibration.fit, calibration.nested, calibration.test
-    components = f", {_count(fit.n_components, 'component')}" if fit.n_components else ""
+    components = f", {counted(fit.n_components, 'component')}" if fit.n_components else ""
+    own, batch = fit.facts(), calibration.division.batch
+    folds = f'leaving out each "{batch}"' if batch else f"nested in {len(nested.folds)} folds"
     rows = {
-        "Data": f"{len(calibration.samples)} spectra, {fit.axis}",
+        "Data": f"{len(calibration.data)} spectra, {fit.axis}",
         "Method": f"{calibration.recipe.method}{components}",
-        "Preprocessing": fit.preprocess,
-        "RMSECV": f"{nested.rmse:.4g} (full spectrum {nested.rmse_baseline:.4g}), "
-        f"nested in {len(nested.folds)} folds",
+        "Preprocessing": own.pop("Preprocessing"),
+        "RMSECV": f"{nested.rmse:.4g} (full spectrum {nested.rmse_baseline:.4g}), {folds}",
         "Q2": f"{nested.q2:.3f}",
     }
     if suspects := calibration.suspects:
         without = calibration.rmse_without_suspects
-        rows["RMSECV"] += f"; {without:.4g} without {_count(len(suspects), 'suspect')}"
+        rows["RMSECV"] += f"; {without:.4g} without {counted(len(suspects), 'suspect')}"
+    if batch:
+        within = calibration.within
+        rows["Within batches"] = (
+            f"{within.rmse:.4g} (Q2 {within.q2:.3f}), for new samples of the "
+            f"{len(calibration.batches)} known batches"
+        )
     if test:
         rows["RMSEP"] = (
             f"{test.rmse:.4g} (full spectrum {test.rmse_baseline:.4g}), "
-            f"on {len(test.samples)} test spectra"
+            f"on {len(test.data)} test spectra"
         )
-    bands = calibration.bands
-    if ensemble := fit.ensemble:
-        if (n_views := len(ensemble.members)) > 1:
-            rows["Preprocessing"] = f"a blend of {n_views} views, led by {fit.preprocess}"
-        rows["Weights"] = f"above the average in {_count(len(bands), 'band')}"
-    else:
-        kept = _count(len(calibration.selected), "channel")
-        rows["Kept"] = f"{kept} in {_count(len(bands), 'band')}"
-    rows["Bands" if len(bands) <= SHOWN_BANDS else "Main bands"] = ", ".join(
-        main_bands(calibration)
-    )
+    rows |= own
+    label = "Bands" if len(calibration.bands) <= SHOWN_BANDS else "Main bands"
+    rows[label] = ", ".join(main_bands(calibration))
     if by_budget := calibration.rmse_by_budget:
         rows["RMSECV by K"] = ", ".join(f"{size}: {rmse:.3g}" for size, rmse in by_budget.items())
     return rows
 
 
+def batch_table(calibration: Calibration) -> list[dict[str, str]]:
+    """Return a row for each batch; of very many, for those with the largest errors."""
+    worst = sorted(calibration.batches, key=lambda batch: -batch.rmse)[:SHOWN_BATCHES]
+    return [
+        {
+            "Left out": batch.batch,
+            "Spectra": str(batch.n),
+            "RMSE": f"{batch.rmse:.3g}",
+            "Bias": f"{batch.bias:+.3g}",
+        }
+        for batch in calibration.batches
+        if batch in worst
+    ]
+
+
 def notes(calibration: Calibration) -> list[str]:
     """Return what else the user should know."""
-    remarks = list(calibration.notes)
-    if not len(calibration.selected):
-        remarks.append("No channel varies after preprocessing, so the model predicts the mean.")
-    elif calibration.fit.selection.fallback:
-        remarks.append("No channel passed the cut-off, so the model uses only the best one.")
-    if failed := sum(fit.selection.fallback for fit in calibration.nested.fits):
-        remarks.append(f"No channel passed in {_count(failed, 'outer fold')}; they count as well.")
-    if calibration.fit.budget and skips_savgol(calibration.recipe.preprocess):
-        remarks.append("savgol reads neighbours that the budget leaves out, so the model skips it.")
-    remarks += [*linearity_in_words(calibration), *suspects_in_words(calibration)]
+    remarks = [*calibration.division.notes, *calibration.fit.notes()]
+    if (n := len(calibration.batches)) > SHOWN_BATCHES:
+        remarks.append(f"The table has the worst {SHOWN_BATCHES} batches; the JSON has all {n}.")
+    if (hidden := calibration.hidden_batch) and hidden.has_signal:
+        remarks.append(
+            f'The model does not carry over well to another "{hidden.column}": with one left out, '
+            f"the error is about {hidden.factor:.2g} times as large. If future samples will have "
+            f"another, calibrate with --batch {_word(hidden.column)}."
+        )
+    if failed := sum(fit.fallback for fit in calibration.nested.fits):
+        remarks.append(f"No channel passed in {counted(failed, 'outer fold')}; they count as well.")
+    remarks += suspects_in_words(calibration)
     if not calibration.recipe.is_robust and any(each.harmful for each in calibration.suspects):
         remarks.append("The model was fitted with the suspects. Check them, or add --robust.")
     return remarks
-
-
-def linearity_in_words(calibration: Calibration) -> list[str]:
-    """Return a sentence on whether a non-linear term was needed, if the method tried one."""
-    ensemble = calibration.fit.ensemble
-    if ensemble is None or ensemble.nonlinear_gain is None:
-        return []
-    if ensemble.needs_nonlinear:
-        return ["A non-linear term was needed. It fades away outside the calibration range."]
-    if calibration.fit.predictor.radial:
-        return ["No non-linear term was clearly needed, so auto-linear should do about as well."]
-    return ["No non-linear term was needed: the model is linear."]
 
 
 def suspects_in_words(calibration: Calibration) -> list[str]:
@@ -120,13 +160,13 @@ def suspects_in_words(calibration: Calibration) -> list[str]:
 
 def main_bands(calibration: Calibration) -> list[str]:
     """Return, in axis order, the bands with the highest total score."""
-    selection = calibration.fit.selection
-    scores = selection.scores[selection.important]
-    totals = [scores[run].sum() for run in calibration.fit.axis.take(selection.important).segments]
+    fit = calibration.fit
+    scores = fit.scores[fit.important]
+    totals = [scores[run].sum() for run in fit.axis.take(fit.important).segments]
     bands = calibration.bands
     main = sorted(range(len(bands)), key=lambda band: -totals[band])[:SHOWN_BANDS]
     return [bands[band] for band in sorted(main)]
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+def _word(column: str) -> str:
+    return column if column.isidentifier() else f'"{column}"'

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wavesift.jobs.compare.comparison import BASELINE, Comparison
+from wavesift.jobs.compare.standings import BASELINE, Standings
 from wavesift.report.axis_marks import along, axis_scale, hints, hints_caption, shade
 from wavesift.report.chart import BLUE, GREY, INK, Chart, Dots, Level, Line, Mark, Panel, Scale
 from wavesift.report.layout import checksum, fill
@@ -10,18 +10,18 @@ from wavesift.report.layout import checksum, fill
 ROW_HEIGHT = 22
 
 
-def render(comparison: Comparison) -> str:
+def render(comparison: Standings) -> str:
     """Return the page of a comparison."""
     return fill(
         "comparison.html",
         comparison=comparison,
         tone="bad" if not comparison.has_signal else "plain" if comparison.tied else "good",
         charts=charts(comparison),
-        checksums={comparison.target: checksum(comparison.samples)},
+        checksums={comparison.target: checksum((comparison.data, comparison.response))},
     )
 
 
-def charts(comparison: Comparison) -> list[Chart]:
+def charts(comparison: Standings) -> list[Chart]:
     entries = comparison.entries
     errors = np.array([(entry.rmse, *entry.rmse_interval) for entry in entries])
     gaps = np.array([(gap, gap - pm, gap + pm) for gap, pm in (e.difference for e in entries)])
@@ -45,7 +45,7 @@ def charts(comparison: Comparison) -> list[Chart]:
     ]
 
 
-def _intervals(comparison: Comparison, values: np.ndarray, *others: Mark) -> Panel:
+def _intervals(comparison: Standings, values: np.ndarray, *others: Mark) -> Panel:
     """`values` has a row for each method: the estimate, then the ends of its interval."""
     methods = np.array([entry.method for entry in comparison.entries])
     names = np.array([f"{name}: {row[0]:.4g}" for name, row in zip(methods, values, strict=True)])
@@ -61,9 +61,9 @@ def _intervals(comparison: Comparison, values: np.ndarray, *others: Mark) -> Pan
     return Panel(Scale(rows=methods.tolist()), marks, ROW_HEIGHT * len(methods))
 
 
-def _choices(comparison: Comparison) -> Chart:
-    axis = comparison.samples.axis
-    mean = along(axis, comparison.samples.X.mean(axis=0), colour=INK, width=1.2)
+def _choices(comparison: Standings) -> Chart:
+    axis = comparison.data.axis
+    mean = along(axis, comparison.data.X.mean(axis=0), colour=INK, width=1.2)
     panels = [*hints(axis), Panel(Scale("Mean spectrum"), [mean], 120)]
     if selectors := [entry for entry in comparison.entries if entry.frequency.min() < 1]:
         rows = [shade(axis, entry.frequency, row=row) for row, entry in enumerate(selectors)]

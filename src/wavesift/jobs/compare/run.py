@@ -9,14 +9,19 @@ import numpy as np
 
 from wavesift.arrays import Mask, Vector
 from wavesift.assessment.division import divide
-from wavesift.assessment.nested import HeldOut, fit_rows, outer_folds
-from wavesift.dataset.dataset import Samples
+from wavesift.assessment.nested import HeldOut
+from wavesift.assessment.splitters import for_new_samples, outer_folds
+from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.folds import Folds
+from wavesift.dataset.partitions import count
+from wavesift.dataset.response import Response
 from wavesift.errors import InputError, unknown
 from wavesift.jobs.call import remembers_call
-from wavesift.jobs.compare.comparison import BASELINE, Comparison, Entry
+from wavesift.jobs.compare.result import Comparison
+from wavesift.jobs.compare.standings import BASELINE, Entry
 from wavesift.jobs.workers import Progress, Workers
-from wavesift.methods.budget import skips_savgol
-from wavesift.methods.recipe import Recipe
+from wavesift.methods.budget import skipped_steps
+from wavesift.methods.recipe import Recipe, fit_alone
 from wavesift.methods.table import COMPARED
 from wavesift.spectra import Spectra
 
@@ -44,6 +49,7 @@ def compare(
     max_wavelengths: int | None = None,
     robust: bool | None = None,
     group: str | None = None,
+    batch: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -85,19 +91,22 @@ def compare(
     if stray := [name for name in settings if name not in names]:
         raise unknown("compared method", stray[0], names)
     workers = Workers(jobs, scheduler, progress)
-    division = divide(spectra, target, preprocess=preprocess, ranges=ranges, group=group)
-    samples = division.calibration
-    deals = _deals(samples, seed, repeats)
-    folds = np.concatenate(deals)
-    results = iter(workers.run([(_fold, samples, rows, r) for r in recipes for rows in folds]))
+    division = divide(
+        spectra, target, preprocess=preprocess, ranges=ranges, group=group, batch=batch
+    )
+    data, response = division.data, division.response
+    deals = _deals(data, seed, repeats)
+    folds = [pair for deal in deals for pair in zip(deal.train, deal.test, strict=True)]
+    results = iter(workers.run([(_fold, data, response, r, *f) for r in recipes for f in folds]))
 
     by_method = {name: list(islice(results, len(folds))) for name in names}
     predicted = {n: np.concatenate([f.predicted for f in by_method[n]]) for n in names}
-    held = samples.take(np.nonzero(folds)[1])
+    rows = np.concatenate([np.flatnonzero(test) for _, test in folds])
+    held = data.take(rows), response.take(rows)
     entries = [
         Entry(
             method=name,
-            held_out=HeldOut(held, predicted[name], predicted[BASELINE]),
+            held_out=HeldOut(*held, predicted[name], predicted[BASELINE]),
             supports=np.array([fold.important for fold in by_method[name]]),
             n_selected=round(np.median([fold.n_selected for fold in by_method[name]])),
             seconds=float(np.median([fold.seconds for fold in by_method[name]])),
@@ -106,9 +115,12 @@ def compare(
     ]
     entries.sort(key=lambda entry: np.nan_to_num(entry.rmse, nan=np.inf))
     notes = (*_budget_notes(max_wavelengths, preprocess), *division.notes)
-    return Comparison(
-        division.target, samples, tuple(entries), len(deals[0]), len(deals), seed, notes
-    )
+    if division.batch:
+        notes = (
+            f'Each "{division.batch}" was left out in turn: these errors are for a new one.',
+            *notes,
+        )
+    return Comparison(data, response, tuple(entries), len(deals[0]), len(deals), seed, notes)
 
 
 def _budget_notes(most: int | None, preprocess: str) -> Iterator[str]:
@@ -118,21 +130,21 @@ def _budget_notes(most: int | None, preprocess: str) -> Iterator[str]:
         f"Every method but {BASELINE} reads at most {most} of the raw channels. Its own choice is "
         "only a shortlist for those, so several methods may end with the same model."
     )
-    if skips_savgol(preprocess):
-        yield "savgol reads neighbours that the budget leaves out, so those models skip it."
+    for name in skipped_steps(preprocess):
+        yield f"{name} reads neighbours that the budget leaves out, so those models skip it."
 
 
-def _deals(samples: Samples, seed: int, repeats: int | None) -> list[Mask]:
-    first = outer_folds(samples, seed)
-    if len(first) == samples.n_groups:
+def _deals(data: Dataset, seed: int, repeats: int | None) -> list[Folds]:
+    splitter = for_new_samples(data)
+    first = outer_folds(data, splitter, seed)
+    if len(first) in (data.n_groups, count(data.batches)):
         return [first]  # leaving one out is the same every time
-    repeats = repeats or min(round(PREDICTIONS / samples.n_groups), DEFAULT_MOST_REPEATS)
-    return [first, *(outer_folds(samples, seed, repeat) for repeat in range(1, repeats))]
+    repeats = repeats or min(round(PREDICTIONS / data.n_groups), DEFAULT_MOST_REPEATS)
+    return [first, *(outer_folds(data, splitter, seed, repeat) for repeat in range(1, repeats))]
 
 
-def _fold(samples: Samples, held_out: Mask, recipe: Recipe) -> _Fold:
+def _fold(data: Dataset, response: Response, recipe: Recipe, train: Mask, test: Mask) -> _Fold:
     start = perf_counter()
-    fit = fit_rows(samples, ~held_out, recipe)
+    fit, _ = fit_alone(data, response, recipe, train)
     seconds = perf_counter() - start
-    predicted, selection = fit.predict(samples.X[held_out]), fit.selection
-    return _Fold(predicted, selection.important, int(selection.support.sum()), seconds)
+    return _Fold(fit.predict(data.X[test]), fit.important, int(fit.support.sum()), seconds)

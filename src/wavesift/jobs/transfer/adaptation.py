@@ -9,19 +9,20 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from wavesift.arrays import Index, Mask, Matrix, Vector
-from wavesift.assessment.nested import rms
-from wavesift.assessment.quantiles import error_limit
+from wavesift.assessment.quantiles import error_limit, pooled_degrees
 from wavesift.assessment.screening import distance_limits
 from wavesift.dataset.folds import deal
+from wavesift.dataset.response import rms
 from wavesift.errors import InputError, listing
 from wavesift.jobs.transfer.desensitising import features, updates
-from wavesift.jobs.transfer.piecewise import CANDIDATES, Grid, Piecewise
+from wavesift.jobs.transfer.piecewise import CANDIDATES, Alignment, Piecewise
 from wavesift.model.limits import Limits
 from wavesift.model.predictor import Term
 from wavesift.model.target import TargetModel
 
 FOLDS = 15
 SHARPNESS = 3  # a setting's share falls with this power of its mean squared error
+UNRELATED = 0.8  # of the samples' spread: a gap so large is what guessing their mean leaves
 ODD = 8  # times the median gap: over five standard deviations
 
 
@@ -31,7 +32,7 @@ class Pairs:
 
     source: Matrix  # on the predictor's axis
     dest: Matrix  # on the grid's
-    grid: Grid
+    grid: Alignment
     groups: Index  # 0, 1, ...; scans of one sample share a number
     ids: NDArray[np.object_]
 
@@ -83,6 +84,13 @@ def adapt(model: TargetModel, pairs: Pairs, notes: list[str]) -> Adaptation:
     for rows in folds:
         gap[rows] = gaps[rows] @ _shares(gaps[~rows])
 
+    spread = float(wanted.std(ddof=1))
+    if rms(gap) > UNRELATED * spread and not _paired_rightly(Z, pairs):
+        raise InputError(
+            f"For {model.name}, the second instrument's scans are unrelated to the first's under "
+            f"the same ids: they disagree by {rms(gap):.3g}, where the samples spread by "
+            f"{spread:.3g}. Check that equal ids mean the same sample."
+        )
     n, slope = int(pairs.groups.max()) + 1, float(update[1] * model.slope)
     terms = (*model.predictor.terms, Term(model.domain.steps, update[2:] / slope))
     adapted = replace(
@@ -92,16 +100,19 @@ def adapt(model: TargetModel, pairs: Pairs, notes: list[str]) -> Adaptation:
         offset=float(update[0] + update[1] * model.offset),
         slope=slope,
         rmsecv=float(np.hypot(model.rmsecv, rms(gap))),
-        n_independent=_degrees((model.rmsecv, model.n_independent), (rms(gap), n)),
+        n_independent=pooled_degrees((model.rmsecv, model.n_independent), (rms(gap), n)),
         limits=_widened(model, differences, gap, pairs.groups),
         history=(*model.history, f"Transferred to another instrument with {n} samples."),
     )
     # Spectra of zeros teach it nothing, so this map only interpolates.
     interpolated = CANDIDATES[0].fit(pairs.grid, 0 * pairs.source, 0 * pairs.dest)
     before = rms(model.value(interpolated(pairs.dest)) - wanted)
-    spread = float(wanted.std(ddof=1))
     remarks = *notes, *_doubts(gap, spread, model.rmsecv, pairs.ids)
     return Adaptation(adapted, str(piecewise), n, before, rms(gap), spread, model.rmsecv, remarks)
+
+
+def _paired_rightly(Z: Matrix, pairs: Pairs) -> bool:
+    return False
 
 
 def _doubts(gap: Vector, spread: float, rmsecv: float, ids: NDArray[np.object_]) -> Iterator[str]:
@@ -152,10 +163,3 @@ def _widened(model: TargetModel, differences: Matrix, gap: Vector, groups: Index
         typical_q=max(old.typical_q, new.typical_q),
         half_width=float(np.hypot(old.half_width, error_limit(gap, groups))),
     )
-
-
-def _degrees(*parts: tuple[float, int]) -> int:
-    """Return Satterthwaite's degrees of freedom for a sum of squared errors."""
-    errors, counts = np.array(parts).T
-    squares = (errors / errors.max()) ** 2 if errors.any() else np.ones(len(parts))
-    return round(squares.sum() ** 2 / np.sum(squares**2 / counts))

@@ -20,7 +20,7 @@ ANOTHER_UNIT = (
 
 
 @dataclass(frozen=True)
-class Grid:
+class Alignment:
     """Where the model's channels lie among those of the second instrument."""
 
     axis: Axis  # the second instrument's channels at or beside one of the model's
@@ -51,7 +51,7 @@ class Piecewise:
             return "an offset and a gain for each channel"
         return f"piecewise direct standardisation over {2 * self.reach + 1} channels"
 
-    def fit(self, grid: Grid, source: Matrix, dest: Matrix) -> Standardisation:
+    def fit(self, grid: Alignment, source: Matrix, dest: Matrix) -> Standardisation:
         """Return the map from `dest`, on the grid's axis, to the same samples in `source`."""
         width = min(2 * self.reach + 1 + bool((grid.positions % 1).any()), len(grid.axis))
         starts = (grid.positions.astype(np.intp) - self.reach).clip(0, len(grid.axis) - width)

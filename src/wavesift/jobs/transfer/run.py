@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from wavesift.errors import InputError, expect, listing
 from wavesift.jobs.transfer.adaptation import Adaptation, Pairs, adapt
-from wavesift.jobs.transfer.piecewise import Grid
+from wavesift.jobs.transfer.piecewise import Alignment
 from wavesift.model.model import Model
 from wavesift.model.target import TargetModel, unusable
 from wavesift.pls.compiling import one_blas_thread
@@ -71,7 +71,7 @@ def _paired(
     target: TargetModel, source: Spectra, dest: Spectra, interpolate: bool, notes: list[str]
 ) -> Pairs:
     """Pair each scan in `dest` with the mean of that sample's scans in `source`."""
-    grid = Grid.between(dest.axis, target.predictor.axis)
+    grid = Alignment.between(dest.axis, target.predictor.axis)
     first = target.standardised(on_axis(source.X, source.axis, target.axis, interpolate))
     second = dest.X[:, grid.channels]
     good_first = np.isfinite(target.predict(source, interpolate))

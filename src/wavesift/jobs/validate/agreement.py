@@ -11,7 +11,9 @@ import numpy as np
 from scipy.special import fdtrc, fdtri, stdtr, stdtrit
 
 from wavesift.arrays import Vector
-from wavesift.assessment.nested import rms
+from wavesift.assessment.quantiles import pooled_degrees
+from wavesift.dataset.response import rms
+from wavesift.model.target import BatchBias
 
 Outcome = Literal["passed", "warning", "failed"]
 
@@ -52,7 +54,12 @@ class Agreement:
 
 @np.errstate(divide="ignore", invalid="ignore")  # what the samples cannot show comes out as NaN
 def agreement(
-    predicted: Vector, reference: Vector, n: int, rmsecv: float, n_calibration: int
+    predicted: Vector,
+    reference: Vector,
+    n: int,
+    rmsecv: float,
+    n_calibration: int,
+    batch_bias: BatchBias | None = None,
 ) -> Agreement:
     """Return the statistics of the scans of `n` independent samples."""
     errors = predicted - reference
@@ -63,9 +70,13 @@ def agreement(
     about_line = (reference - intercept - slope * predicted).var(ddof=1)
     slope_error = np.sqrt(about_line / across / (n - 2)) if np.ptp(reference) else np.nan
     first, third = np.quantile(reference, [0.25, 0.75])
+    bias_error, degrees = sep / np.sqrt(n), n - 1
+    if batch_bias:  # the calibration promised a new batch no less bias than its own had
+        degrees = pooled_degrees((bias_error, degrees), (batch_bias.spread, batch_bias.n_batches))
+        bias_error = np.hypot(bias_error, batch_bias.spread)
     return Agreement(
         rmsep=float(rmsep),
-        bias=_t_test(errors.mean(), 0, sep / np.sqrt(n), n - 1, cost=rmsep / errors.std()),
+        bias=_t_test(errors.mean(), 0, bias_error, degrees, cost=rmsep / errors.std()),
         sep=_f_test(sep, rmsecv, (n - 1, n_calibration)),
         slope=_t_test(slope, 1, slope_error, n - 2, cost=sep / np.sqrt(about_line)),
         intercept=float(intercept),

@@ -9,7 +9,7 @@ import numpy as np
 from wavesift.arrays import Index, Vector
 from wavesift.jobs.validate.agreement import Agreement, Outcome, agreement
 from wavesift.jobs.validate.control_chart import ControlChart
-from wavesift.model.target import Assessment, TargetModel
+from wavesift.model.target import Predictions, TargetModel
 from wavesift.spectra import Spectra
 
 
@@ -20,7 +20,7 @@ class Check:
     model: TargetModel
     spectra: Spectra
     groups: Index  # 0, 1, ... in order of first scan; replicates share a number
-    assessment: Assessment
+    assessment: Predictions
     lab_error: float | None  # standard error of the reference method, if the user gave it
     notes: tuple[str, ...]  # what was left out or kept together
 
@@ -42,7 +42,7 @@ class Check:
 
     @cached_property
     def agreement(self) -> Agreement:
-        promised = self.model.rmsecv, self.model.n_independent
+        promised = self.model.rmsecv, self.model.n_independent, self.model.batch_bias
         return agreement(self.predicted, self.reference, self.n_samples, *promised)
 
     @property
@@ -69,9 +69,14 @@ class Check:
         return max(self.agreement.rmsep**2 - self.lab_error**2, 0) ** 0.5
 
     @property
+    def beats_guessing(self) -> bool:
+        """Whether the error is below that of guessing the calibration's mean, or these values'."""
+        return self.agreement.rmsep < max(self.model.spread, self.reference.std())
+
+    @property
     def outcome(self) -> Outcome:
         outcomes = {test.outcome for test in self.agreement.tests.values()}
-        if "failed" in outcomes or not self.model.limits.has_signal:
+        if "failed" in outcomes or not (self.model.limits.has_signal and self.beats_guessing):
             return "failed"
         return "warning" if "warning" in outcomes else "passed"
 

@@ -1,13 +1,14 @@
 """The page of `validate`: a saved model against new reference values."""
 
+from collections.abc import Sequence
 from hashlib import sha256
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wavesift.jobs.validate import summary as check_summary
+from wavesift.jobs.validate import summary
 from wavesift.jobs.validate.check import Check
 from wavesift.model import json_format
+from wavesift.model.model import Model
 from wavesift.report.chart import GREY, INK, ORANGE, RED, Chart, Level, Line, Mark, Panel, Scale
 from wavesift.report.layout import digest, fill
 from wavesift.report.sample_charts import (
@@ -20,24 +21,22 @@ from wavesift.report.sample_charts import (
     sample_dots,
 )  # fmt: skip
 
-if TYPE_CHECKING:
-    from wavesift.jobs.validate.run import Validation
-
 TONES = {"passed": "good", "warning": "warning", "failed": "bad"}
 
 
-def render(validation: "Validation") -> str:
+def render(checks: Sequence[Check], model: Model, command: str | None) -> str:
     """Return the page of a validation."""
     return fill(
         "check.html",
-        validation=validation,
-        summary=check_summary,
+        checks=checks,
+        command=command,
+        summary=summary,
         tones=TONES,
         charts=charts,
-        model_checksum=sha256(json_format.encode(validation.model)).hexdigest(),
+        model_checksum=sha256(json_format.encode(model)).hexdigest(),
         checksums={
             check.target: digest([check.spectra.axis.values, check.spectra.X, check.reference])
-            for check in validation.checks
+            for check in checks
         },
     )
 

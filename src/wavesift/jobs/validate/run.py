@@ -1,21 +1,16 @@
 """Routine validation: a saved model against new reference values."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from msgspec.structs import replace
 
 from wavesift.assessment.division import grouped
-from wavesift.errors import InputError, expect, listing, unknown
-from wavesift.io.output import atomic, refuse_overwrite
+from wavesift.dataset.partitions import count, numbered
+from wavesift.errors import InputError, expect, listing
 from wavesift.jobs.call import remembers_call
 from wavesift.jobs.validate.check import Check
-from wavesift.jobs.validate.correction import corrected
-from wavesift.jobs.validate.summary import summarise, verdict_in_words
+from wavesift.jobs.validate.result import Validation
 from wavesift.model.model import Model
 from wavesift.model.target import TargetModel
 from wavesift.spectra import Spectra
@@ -23,55 +18,6 @@ from wavesift.spectra.signal import check_signal
 from wavesift.spectra.spectra import folded
 
 FEWEST_SAMPLES = 4  # a line through all but one of them still has an error
-
-
-@dataclass(frozen=True, repr=False)
-class Validation:
-    """One check a target; `validation["oil"]` gives one of them."""
-
-    checks: tuple[Check, ...]
-    model: Model
-    command: str | None = None  # or the Python call, that made it
-
-    def __getitem__(self, target: str) -> Check:
-        for check in self.checks:
-            if check.model is self.model[target]:
-                return check
-        raise unknown("checked target", target, (check.target for check in self.checks))
-
-    @property
-    def passed(self) -> bool:
-        return all(check.outcome != "failed" for check in self.checks)
-
-    def summary(self) -> str:
-        """Return the findings in words."""
-        return "\n\n".join(map(summarise, self.checks))
-
-    __repr__ = summary
-
-    def records(self) -> list[dict[str, Any]]:
-        """Return what `validate --json` prints."""
-        return [check.record() | {"verdict": verdict_in_words(check)} for check in self.checks]
-
-    def corrected(self, kind: str) -> Model:
-        """Return the model with the "bias", or the "slope" and bias, of these samples removed."""
-        new = {check.target: corrected(check, kind) for check in self.checks}
-        return replace(self.model, targets=tuple(new.get(t.name, t) for t in self.model.targets))
-
-    def figures(self, target: str | None = None) -> dict[str, Any]:
-        """Return the page's Matplotlib figures by name; by default, for the first target."""
-        from wavesift.jobs.validate.page import charts
-        from wavesift.report.plotting import figures
-
-        return figures(charts(self[target] if target else self.checks[0]))
-
-    def save(self, path: str | Path, force: bool = False) -> None:
-        """Write the findings as one HTML page."""
-        from wavesift.jobs.validate.page import render
-
-        refuse_overwrite(Path(path), force=force)
-        with atomic(path) as scratch:
-            scratch.write_text(render(self), encoding="utf-8")
 
 
 @remembers_call
@@ -159,19 +105,30 @@ def _check(
 ) -> Check:
     name, notes = spectra.column_name(model.name), list[str]()
     known = np.isfinite(spectra.reference(name))
-    predicted = np.isfinite(model.predict(spectra, interpolate))
+    found = model.assess(spectra, interpolate)
+    usable = known & np.isfinite(found.predicted)
     if not known.all():
         notes.append(f"Left out {(~known).sum()} of {len(known)} spectra with no {name} value.")
-    if (known & ~predicted).any():
-        notes.append(
-            f"Left out flat or incomplete scans: {listing(spectra.ids[known & ~predicted])}."
-        )
-    spectra = spectra.take(known & predicted)
-    groups = grouped(spectra, name, group, notes).groups if len(spectra) else np.zeros(0, np.intp)
-    if (n := len(np.unique(groups))) < FEWEST_SAMPLES:
+    if (known & ~usable).any():
+        notes.append(f"Left out flat or incomplete scans: {listing(spectra.ids[known & ~usable])}.")
+    rows, groups = np.flatnonzero(usable), np.zeros(0, np.intp)
+    if len(rows):
+        spectra = spectra if usable.all() else spectra.take(rows)
+        grouping = grouped(spectra, name, group, None, notes)
+        own = np.isin(grouping.samples, grouping.samples[model.recognises(spectra, interpolate)])
+        rows, groups = rows[~own], numbered(grouping.groups[~own])
+        if own.any():
+            names = listing(dict.fromkeys(spectra.ids[own]))
+            if count(groups) < FEWEST_SAMPLES:
+                raise InputError(
+                    f'The model of "{name}" was calibrated on these samples, so they would flatter '
+                    f"it: {names}. Check it on {FEWEST_SAMPLES} or more new ones; 20 are advised."
+                )
+            notes.append(f"Left out samples that the model was calibrated on: {names}.")
+            spectra = spectra.take(~own)
+    if (n := count(groups)) < FEWEST_SAMPLES:
         raise InputError(
             f'{n} independent samples have a usable spectrum and a value for "{name}", and a '
             f"check needs {FEWEST_SAMPLES}; 20 or more are advised."
         )
-    assessment = model.assess(spectra, interpolate)
-    return Check(model, spectra, groups, assessment, lab_error, tuple(notes))
+    return Check(model, spectra, groups, found.take(rows), lab_error, tuple(notes))

@@ -22,6 +22,8 @@ def verdict_in_words(check: Check) -> str:
     errors = f"The error is {found.rmsep:.3g}, against {check.model.rmsecv:.3g} in calibration."
     if not check.model.limits.has_signal:
         return f"Failed: the calibration found no predictive signal. {errors}"
+    if check.outcome == "failed" and all(t.outcome != "failed" for t in found.tests.values()):
+        return f"Failed: the model is no better than guessing the mean. {errors} Calibrate again."
     if check.outcome == "passed":
         slope = "" if isnan(found.slope.p) else ", slope"
         return f"Passed: no significant bias{slope} or loss of precision. {errors}"
@@ -77,6 +79,12 @@ def notes(check: Check) -> list[str]:
     for flag, rows in check.assessment.flags.items():
         if rows.any():
             remarks.append(f"{rows.sum()} flagged {flag}: {FLAGS[flag]}.")
+    bias, sep = check.agreement.bias, check.agreement.sep
+    if check.model.batch_bias and bias.outcome == "passed" and abs(bias.value) > sep.value / 2:
+        remarks.append(
+            f"A bias of {bias.value:.3g} is usual for a new batch, but --correct bias would lower "
+            "the error on this one."
+        )
     if check.n_samples < ADVISED_SAMPLES:
         remarks.append(f"With fewer than {ADVISED_SAMPLES} samples, only gross faults show.")
     return remarks

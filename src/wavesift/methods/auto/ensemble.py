@@ -6,13 +6,15 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from wavesift.arrays import Mask, Vector
-from wavesift.dataset.analyses import Specimens, at_most
-from wavesift.dataset.dataset import Samples
+from wavesift.arrays import Vector
+from wavesift.dataset.analyses import Analyses
+from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.folds import at_most
+from wavesift.methods.auto.blended_fit import BlendedFit, Member
 from wavesift.methods.auto.evidence import Learned, learn_kernel
 from wavesift.methods.auto.kernel_ridge import fit_ridge
 from wavesift.methods.auto.views import View, views
-from wavesift.methods.selectors.selector import Selection
+from wavesift.methods.training import Training
 from wavesift.model.predictor import Predictor, Term
 from wavesift.model.radial import Radial, RadialTerm
 from wavesift.preprocessing import chain
@@ -21,32 +23,6 @@ MOST_LEARNED_FROM = 1000  # samples: plenty for some forty weights, and the cost
 MOST_CENTRES = 1500  # spectra that a non-linear model stores
 SHARE_POWER = 6  # a view whose error is an eighth larger gets half the share
 LEAST_SHARE = 0.05  # of the largest; a smaller one is not worth its time in every prediction
-STRONG_EVIDENCE = 3.0  # in logs: odds of 20 to 1
-
-
-@dataclass(frozen=True)
-class Member:
-    preprocess: str
-    share: float  # of the prediction
-    weights: Vector  # (channel,), per standard deviation of the channel; their mean square is 1
-    nonlinear: bool
-
-
-@dataclass(frozen=True, kw_only=True)
-class Ensemble(Selection):
-    """What was learned. `weights` and `scores` are the members' weights, averaged by share."""
-
-    members: tuple[Member, ...]  # the largest share first
-    nonlinear_gain: float | None  # in log evidence, by a radial term; None if none was tried
-
-    @property
-    def important(self) -> Mask:
-        """The channels that weigh more than the average one, or all if they weigh the same."""
-        return (self.weights > 1) | (self.weights == self.weights.max()) & self.support
-
-    @property
-    def needs_nonlinear(self) -> bool:
-        return (self.nonlinear_gain or 0) > STRONG_EVIDENCE
 
 
 @dataclass(eq=False, repr=False)
@@ -56,48 +32,40 @@ class Auto:
     nonlinear: bool = True
     n_knots: Annotated[int, Meta(ge=1, le=1000)] = 40
 
-    def fit(self, samples: Samples, preprocess: str, seed: int) -> tuple[Predictor, Ensemble]:
-        """Return the model and what was learned. A chain given by the user is the only view."""
-        given = None if preprocess == "auto" else [View.learn(chain.parse(preprocess), samples)]
-        tried = [view for view in given or views(samples) if len(view.channels)]
-        specimens = Specimens(samples)
-        rows = at_most(MOST_LEARNED_FROM, np.ones(len(specimens), dtype=bool), seed)
-        if not tried or np.ptp(specimens.y[rows]) == 0:
-            return self._mean_only(samples)
+    def train(self, training: Training) -> BlendedFit:
+        """Learn in each view, and blend. A chain given by the user is the only view."""
+        data, spec, seed = training.data, training.preprocess, training.seed
+        given = None if spec == "auto" else [View.learn(chain.parse(spec), data)]
+        tried = [view for view in given or views(data) if len(view.channels)]
+        analyses = Analyses(data, training.response.values)
+        rows = at_most(MOST_LEARNED_FROM, np.ones(len(analyses), dtype=bool), seed)
+        if not tried or np.ptp(y := analyses.y[rows]) == 0:
+            return self._mean_only(training)
 
-        y = specimens.y[rows]
         learned = [
-            learn_kernel(specimens.mean(view.of(samples))[rows], y, self.n_knots, self.nonlinear)
+            learn_kernel(analyses.mean(view.of(data))[rows], y, self.n_knots, self.nonlinear)
             for view in tried
         ]
         evidence = np.array([each.log_evidence for each in learned])
         shares = shares_from(evidence, len(y))
         order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
         parts = [(tried[i], learned[i], float(shares[i])) for i in order]
-
-        members = tuple(_member(samples, *part) for part in parts)
-        weights = np.sqrt(sum(member.share * member.weights**2 for member in members))
         gain = evidence.max() - max(each.log_evidence_linear for each in learned)
-        ensemble = Ensemble(
-            weights=weights,
-            scores=weights,
-            n_components=0,
-            members=members,
-            nonlinear_gain=float(gain) if self.nonlinear else None,
+        return BlendedFit.of(
+            _average(data, analyses, parts, seed),
+            tuple(_member(data, *part) for part in parts),
+            float(gain) if self.nonlinear else None,
         )
-        return _average(samples, specimens, parts, seed), ensemble
 
-    def _mean_only(self, samples: Samples) -> tuple[Predictor, Ensemble]:
+    def _mean_only(self, training: Training) -> BlendedFit:
         """Return the model for spectra or references that never vary."""
-        zeros = np.zeros(len(samples.axis))
-        ensemble = Ensemble(
-            weights=zeros,
-            scores=zeros,
-            n_components=0,
-            members=(Member("none", 1.0, zeros, nonlinear=False),),
-            nonlinear_gain=0.0 if self.nonlinear else None,
+        axis, mean = training.data.axis, float(training.response.values.mean())
+        zeros = np.zeros(len(axis))
+        return BlendedFit.of(
+            Predictor(axis, mean, (Term((), zeros),)),
+            (Member("none", 1.0, zeros, nonlinear=False),),
+            0.0 if self.nonlinear else None,
         )
-        return Predictor(samples.axis, float(samples.y.mean()), (Term((), zeros),)), ensemble
 
 
 def shares_from(log_evidence: Vector, n_samples: int) -> Vector:
@@ -111,29 +79,29 @@ def shares_from(log_evidence: Vector, n_samples: int) -> Vector:
     return shares / shares.sum()
 
 
-def _member(samples: Samples, view: View, learned: Learned, share: float) -> Member:
+def _member(data: Dataset, view: View, learned: Learned, share: float) -> Member:
     # Times the spread, or a channel that hardly varies would look important at no cost.
-    learned_weights = learned.kernel.weights * view.of(samples).std(axis=0)
-    weights = np.interp(np.arange(len(samples.axis)), view.channels, learned_weights)
-    weights[np.ptp(samples.X, axis=0) == 0] = 0
+    learned_weights = learned.kernel.weights * view.of(data).std(axis=0)
+    weights = np.interp(np.arange(len(data.axis)), view.channels, learned_weights)
+    weights[np.ptp(data.X, axis=0) == 0] = 0
     weights /= np.sqrt(np.mean(weights**2))
     return Member(chain.spell(view.steps), share, weights, bool(learned.kernel.radial_variance))
 
 
 def _average(
-    samples: Samples, specimens: Specimens, parts: list[tuple[View, Learned, float]], seed: int
+    data: Dataset, analyses: Analyses, parts: list[tuple[View, Learned, float]], seed: int
 ) -> Predictor:
     """Fit each view to every scan, so that it also learns to ignore how replicates differ."""
-    n_channels, trust = len(samples.axis), 1 / specimens.n_scans[specimens.of_row]
-    centres = at_most(MOST_CENTRES, np.ones(len(samples), dtype=bool), seed)
+    n_channels, trust = len(data.axis), 1 / analyses.n_scans[analyses.of_row]
+    centres = at_most(MOST_CENTRES, np.ones(len(data), dtype=bool), seed)
     intercept, linear, radial = 0.0, [], []
     for view, learned, share in parts:
         kernel = learned.kernel
-        ridge = fit_ridge(kernel, view.of(samples), samples.y, trust, centres)
+        ridge = fit_ridge(kernel, view.of(data), analyses.y[analyses.of_row], trust, centres)
         intercept += share * ridge.intercept
         linear.append(Term(view.steps, view.widen(share * ridge.coef, n_channels)))
         if kernel.radial_variance:
             weights = view.widen(kernel.weights / kernel.reach, n_channels)
             radial.append(RadialTerm(view.steps, weights, share * ridge.heights))
-    bends = Radial(samples.X[centres], tuple(radial)) if radial else None
-    return Predictor(samples.axis, intercept, tuple(linear), bends)
+    bends = Radial(data.X[centres], tuple(radial)) if radial else None
+    return Predictor(data.axis, intercept, tuple(linear), bends)

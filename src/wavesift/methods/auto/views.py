@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wavesift.arrays import Index, Matrix, Vector
-from wavesift.dataset.dataset import Samples
+from wavesift.dataset.dataset import Dataset
 from wavesift.methods.selectors.selector import CONSTANT
 from wavesift.preprocessing import chain
 from wavesift.preprocessing.candidates import FEWEST_CHANNELS, unscalable
@@ -23,14 +23,14 @@ class View:
     channels: Index
 
     @classmethod
-    def learn(cls, steps: chain.Chain, samples: Samples, stride: int = 1) -> "View":
+    def learn(cls, steps: chain.Chain, data: Dataset, stride: int = 1) -> "View":
         """Keep every `stride`-th of the channels that vary."""
-        steps, Z = chain.learn(steps, samples.X, samples.axis, samples.ids)
+        steps, Z = chain.learn(steps, data.X, data.axis, data.ids)
         varies = np.ptp(Z, axis=0) > CONSTANT * np.abs(Z).max()
         return cls(steps, np.flatnonzero(varies)[::stride])
 
-    def of(self, samples: Samples) -> Matrix:
-        return chain.apply(self.steps, samples.X, samples.axis)[:, self.channels]
+    def of(self, data: Dataset) -> Matrix:
+        return chain.apply(self.steps, data.X, data.axis)[:, self.channels]
 
     def widen(self, values: Vector, n_channels: int) -> Vector:
         """Return one value a channel of the axis: zero for those that are not read."""
@@ -39,11 +39,11 @@ class View:
         return wide
 
 
-def views(samples: Samples, windows: tuple[int, ...] = WINDOWS) -> list[View]:
+def views(data: Dataset, windows: tuple[int, ...] = WINDOWS) -> list[View]:
     """Return raw and SNV spectra, each plain and with two derivatives for each window."""
-    n_channels = len(samples.axis)
+    n_channels = len(data.axis)
     if n_channels < FEWEST_CHANNELS:
-        return [View.learn((), samples)]
+        return [View.learn((), data)]
     density = -(-n_channels // MOST_CHANNELS)
     smoothing = (SavitzkyGolay(density | 1 if density > 2 else 3, 0),) if density > 1 else ()
     filters: list[tuple[chain.Chain, int]] = [(smoothing, density)]
@@ -54,10 +54,10 @@ def views(samples: Samples, windows: tuple[int, ...] = WINDOWS) -> list[View]:
             stride = max(density, width // 4)
             filters += [((SavitzkyGolay(width, 2, order),), stride) for order in (1, 2)]
     scalings: list[chain.Chain] = [()]
-    if not unscalable(samples.X, samples.axis).any():
+    if not unscalable(data.X, data.axis).any():
         scalings.append((SNV(),))
     return [
-        View.learn(scaling + steps, samples, stride)
+        View.learn(scaling + steps, data, stride)
         for scaling in scalings
         for steps, stride in filters
     ]

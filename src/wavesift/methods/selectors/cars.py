@@ -39,6 +39,8 @@ class CARS(Selector):
     n_iterations: Resamples = 50
     subsample: Fraction = 0.8
 
+    measure = "Share of rounds survived"
+
     def choose(self, problem: Problem) -> Selection:
         path = self.path(problem, count_components(problem, "auto", self.max_components))
         kept = best_subset(Search.of(problem, self.max_components).once(), path)

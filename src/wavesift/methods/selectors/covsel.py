@@ -28,6 +28,8 @@ class CovSel(Selector):
 
     max_channels: Count = 30
 
+    measure = "How early it was picked"
+
     def choose(self, problem: Problem) -> Selection:
         search = Search.of(problem, longest(problem, self.max_channels))
         kept, scores = best_chain(search, lambda squares, covariance: np.abs(covariance))

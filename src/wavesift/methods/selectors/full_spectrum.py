@@ -22,6 +22,8 @@ class FullSpectrum(Selector):
     max_components: Count = 20
     scale: bool = False
 
+    measure = "VIP"
+
     def choose(self, problem: Problem) -> Selection:
         X = problem.X
         weights = unit_variance(X) if self.scale else np.ones(X.shape[1])

@@ -47,6 +47,8 @@ class GA(Selector):
     mutation: Fraction = 0.01
     max_windows: Count = 200
 
+    measure = "Share of winning subsets"
+
     def choose(self, problem: Problem) -> Selection:
         return by_window(problem, self.frequencies, self.max_windows, self.max_components)
 

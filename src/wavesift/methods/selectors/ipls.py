@@ -58,6 +58,11 @@ class IPLS(Selector):
     max_combined: Count = 3
     step: CountOrAuto = "auto"
 
+    @property
+    def measure(self) -> str:  # type: ignore[override]
+        stepwise = self.mode in ("forward", "backward")
+        return "Share of steps held" if stepwise else "sd of y / least error"
+
     def choose(self, problem: Problem) -> Selection:
         search, p = Search.of(problem, self.max_components), problem.X.shape[1]
         intervals = self.intervals(problem)

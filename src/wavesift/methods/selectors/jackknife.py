@@ -37,6 +37,8 @@ class JackKnife(Selector):
     alpha: Fraction = 0.05
     max_components: Count = 20
 
+    measure = "|t| of the coefficient"
+
     def choose(self, problem: Problem) -> Selection:
         X, y, train = problem.X, problem.y, problem.folds.train
         count = count_components(problem, self.n_components, self.max_components, sparing)

@@ -7,7 +7,8 @@ import numpy as np
 
 from wavesift.arrays import Matrix, Vector
 from wavesift.dataset.folds import draw
-from wavesift.methods.selectors.selector import NoiseTest, Selection, Selector, best, passing
+from wavesift.methods.selectors.selected_fit import NoiseTest
+from wavesift.methods.selectors.selector import Selection, Selector, best, passing
 from wavesift.methods.selectors.shortlist import keeping
 from wavesift.methods.settings import Count, CountOrAuto, Fraction, Resamples
 from wavesift.pls.components import count_components, sparing
@@ -44,6 +45,8 @@ class MCUVE(Selector):
     subsample: Fraction = 0.5
     n_select: Count | None = None
     max_components: Count = 20
+
+    measure = "Reliability"
 
     def choose(self, problem: Problem) -> Selection:
         scores, noise_scores = reliabilities(

@@ -7,15 +7,16 @@ import numpy as np
 
 from wavesift.arrays import Matrix, Vector
 from wavesift.errors import InputError
+from wavesift.explore.odd_spectra import MAD_TO_SD
 from wavesift.methods.selectors.mcuve import reliabilities
-from wavesift.methods.selectors.selector import NoiseTest, Selection, Selector, passing, widen
+from wavesift.methods.selectors.selected_fit import NoiseTest
+from wavesift.methods.selectors.selector import Selection, Selector, passing, widen
 from wavesift.methods.settings import Count, CountOrAuto, Fraction, Resamples
 from wavesift.pls.components import count_components, sparing
 from wavesift.pls.opls import fit_opls
 from wavesift.pls.problem import Problem
 
 normal_quantile = NormalDist().inv_cdf
-MAD_TO_SD = 1.4826
 FEWEST_NOISE = 200  # the median and MAD of fewer would make the cut-off itself noisy
 
 
@@ -49,6 +50,8 @@ class ModVIPMCUVE(Selector):
     gamma: Fraction = 0.95
     n_noise: CountOrAuto = "auto"
     max_components: Count = 20
+
+    measure = "Reliability"
 
     def choose(self, problem: Problem) -> Selection:
         components = self.n_components, self.max_components

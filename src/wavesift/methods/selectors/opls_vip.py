@@ -35,6 +35,8 @@ class OPLSVIP(Selector):
     kind: Literal["total", "predictive"] = "total"
     max_components: Count = 20
 
+    measure = "OPLS-VIP"
+
     def choose(self, problem: Problem) -> Selection:
         count = count_components(problem, self.n_components, self.max_components)
         opls = fit_opls(problem.X, problem.y, count)

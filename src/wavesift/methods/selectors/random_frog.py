@@ -39,6 +39,8 @@ class RandomFrog(Selector):
     n_iterations: Count = 2000
     n_initial: Count = 10
 
+    measure = "Share of steps held"
+
     def choose(self, problem: Problem) -> Selection:
         search = Search.of(problem, self.max_components)
         scores = self.walk(search.once(), problem.rng())

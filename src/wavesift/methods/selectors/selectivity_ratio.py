@@ -40,6 +40,8 @@ class SelectivityRatio(Selector):
     threshold: Threshold | Literal["auto"] = "auto"
     max_components: Count = 20
 
+    measure = "Selectivity ratio"
+
     def choose(self, problem: Problem) -> Selection:
         count = count_components(problem, self.n_components, self.max_components)
         scores = selectivity_ratio(centred(problem.X), fit_pls(problem.X, problem.y, count).coef)

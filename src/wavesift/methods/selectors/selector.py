@@ -5,17 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wavesift.arrays import Mask, Matrix, Vector
+from wavesift.methods.selectors.selected_fit import NoiseTest, SelectedFit
+from wavesift.methods.training import MAX_COMPONENTS, Training
 from wavesift.pls.problem import Problem
+from wavesift.preprocessing.chain import spell
 
 CONSTANT = 1e-13  # a channel that varies this little beside the others holds only rounding
-
-
-@dataclass(frozen=True)
-class NoiseTest:
-    """The evidence of an MC-UVE run: a channel is kept if its score passes the cut-off."""
-
-    reliability: Vector  # (noise variable,)
-    cutoff: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,18 +28,36 @@ class Selection:
     def support(self) -> Mask:
         return self.weights > 0
 
-    @property
-    def important(self) -> Mask:
-        """The channels to show as the bands that matter: for a selector, those that it keeps."""
-        return self.support
-
 
 class Selector:
     """A selector is a dataclass of settings with a `choose` method."""
 
+    measure = "Score"  # what its score of a channel is, for the label of a figure
+
     def choose(self, problem: Problem) -> Selection:
         """Select among channels that all vary."""
         raise NotImplementedError
+
+    def train(self, training: Training) -> SelectedFit:
+        """Preprocess, select, and fit PLS to the channels kept."""
+        data = training.preprocessed
+        chosen = self.select(data.problem)
+        kept = chosen.support if chosen.support.any() else ~chosen.support
+        final = data.problem.scaled(chosen.weights).channels(kept)
+        predictor, n_components = data.regress(chosen.weights, chosen.n_components)
+        return SelectedFit(
+            axis=data.problem.axis,
+            predictor=predictor,
+            preprocess=spell(data.steps),
+            weights=chosen.weights,
+            scores=chosen.scores,
+            fallback=chosen.fallback,
+            n_components=n_components,
+            inner_rmse=np.sqrt(final.mse(max(MAX_COMPONENTS, chosen.n_components))),
+            measure=self.measure,
+            noise=chosen.noise,
+            input_weights=chosen.input_weights,
+        )
 
     def select(self, problem: Problem) -> Selection:
         """Select among any channels: constant ones get zero weight and zero score."""

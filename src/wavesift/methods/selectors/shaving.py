@@ -41,6 +41,8 @@ class Shaving(Selector):
     fraction: Fraction = 0.2
     criterion: Literal["coefficient", "vip", "sr"] = "coefficient"
 
+    measure = "Share of rounds survived"
+
     def choose(self, problem: Problem) -> Selection:
         search = Search.of(problem, self.max_components)
         n_components = count_components(problem, "auto", self.max_components)

@@ -33,6 +33,8 @@ class SPA(Selector):
     max_channels: Count = 30
     n_starts: Count = 100
 
+    measure = "How early it was picked"
+
     def choose(self, problem: Problem) -> Selection:
         p = problem.X.shape[1]
         count = min(self.n_starts, p)

@@ -28,6 +28,8 @@ class VIP(Selector):
     threshold: Threshold = 1.0
     max_components: Count = 20
 
+    measure = "VIP"
+
     def choose(self, problem: Problem) -> Selection:
         count = count_components(problem, self.n_components, self.max_components)
         scores = fit_pls(problem.X, problem.y, count).vip

@@ -40,6 +40,8 @@ class VISSA(Selector):
     max_rounds: Count = 30
     max_windows: Count = 1000
 
+    measure = "Last sampling weight"
+
     def choose(self, problem: Problem) -> Selection:
         return by_window(problem, self.shrink, self.max_windows, self.max_components)
 

@@ -1,25 +1,23 @@
 """Several methods on the same repeated, nested folds: the findings."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from textwrap import fill
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from msgspec import json
 from scipy.special import stdtrit
 
 from wavesift.arrays import Mask, Vector
 from wavesift.assessment.nested import HeldOut
 from wavesift.assessment.verdict import ROUNDING, Verdict, has_signal, judge, mean_and_margin
-from wavesift.dataset.dataset import Samples
+from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.partitions import count
+from wavesift.dataset.response import Response
 from wavesift.errors import unknown
-from wavesift.io.csv_writer import write_csv
-from wavesift.io.output import all_or_none
+from wavesift.jobs.wording import aligned
 from wavesift.methods.selectors.selector import varying
 
-FILES = "comparison.json", "wavelengths.csv", "comparison.html"
 BASELINE = "pls"
 LINE = 100  # characters
 
@@ -40,13 +38,15 @@ class Entry:
 
     @property
     def rmse_interval(self) -> tuple[float, float]:
-        mse, margin = mean_and_margin(self.held_out.errors**2, self.held_out.samples.groups)
+        mse, margin = mean_and_margin(
+            self.held_out.response.losses(self.predicted), self.held_out.units
+        )
         return max(mse - margin, 0.0) ** 0.5, (mse + margin) ** 0.5
 
     @property
     def difference(self) -> tuple[float, float]:
         """The RMSE less full-spectrum PLS's, and the half-width of its interval."""
-        return paired_difference(self.held_out.samples, self.predicted, self.held_out.baseline)
+        return paired_difference(self.held_out, self.held_out.baseline)
 
     @property
     def predicted(self) -> Vector:
@@ -68,7 +68,7 @@ class Entry:
         It is undefined for a method that keeps every channel. Constant channels do not count, since
         dropping them is no choice.
         """
-        supports = self.supports[:, varying(self.held_out.samples.X) | self.supports.any(axis=0)]
+        supports = self.supports[:, varying(self.held_out.data.X) | self.supports.any(axis=0)]
         if supports.all() or not supports.any():
             return None
         share = supports.mean()
@@ -76,11 +76,11 @@ class Entry:
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
-    """What `compare` returns; `comparison["cars"]` gives one entry."""
+class Standings:
+    """The methods by their errors; `standings["cars"]` gives one entry."""
 
-    target: str
-    samples: Samples
+    data: Dataset
+    response: Response
     entries: tuple[Entry, ...]  # the lowest error first; full-spectrum PLS is always among them
     n_folds: int
     n_repeats: int
@@ -93,6 +93,10 @@ class Comparison:
             if entry.method == method:
                 return entry
         raise unknown("compared method", method, (entry.method for entry in self.entries))
+
+    @property
+    def target(self) -> str:
+        return self.response.name
 
     @property
     def best(self) -> Entry:
@@ -109,12 +113,12 @@ class Comparison:
         The best of many is partly lucky, so Bonferroni's correction widens the paired intervals.
         """
         best, *others = self.entries
-        freedom, tail = self.samples.n_groups - 1, 0.025 / max(len(others), 1)
+        freedom, tail = count(best.held_out.units) - 1, 0.025 / max(len(others), 1)
         widening = stdtrit(freedom, 1 - tail) / stdtrit(freedom, 0.975)
-        rounding = (ROUNDING * self.samples.y.var()) ** 0.5
+        rounding = (ROUNDING * self.response.loss_of_guessing) ** 0.5
         tied = []
         for entry in others:
-            gap, margin = paired_difference(best.held_out.samples, entry.predicted, best.predicted)
+            gap, margin = paired_difference(entry.held_out, best.predicted)
             if gap <= max(widening * margin, rounding):
                 tied.append(entry.method)
         return tied
@@ -135,9 +139,7 @@ class Comparison:
 
     def summary(self) -> str:
         """Return the conclusion, the table and the notes."""
-        columns = [[name, *cells] for name, cells in self.table().items()]
-        padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
-        rows = ["  " + "  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
+        rows = [f"  {line}" for line in aligned([_row(entry) for entry in self.entries])]
         remarks = [fill(note, LINE, initial_indent="  ", subsequent_indent="  ")
                    for note in self.remarks()]  # fmt: skip
         return "\n".join(
@@ -149,7 +151,7 @@ class Comparison:
     def remarks(self) -> list[str]:
         """Return how to read the table, and what was left out or kept together."""
         return [
-            f"{len(self.samples)} spectra, {self.samples.axis}; {self.n_repeats} x {self.n_folds} "
+            f"{len(self.data)} spectra, {self.data.axis}; {self.n_repeats} x {self.n_folds} "
             "nested folds, the same for every method. Intervals are 95%. Stability is 1 if every "
             "fold keeps the same channels and 0 if they agree only by chance.",
             "The winner was picked on these errors, so its own is a little optimistic.",
@@ -183,30 +185,13 @@ class Comparison:
     def wavelengths(self) -> pd.DataFrame:
         """Return how often each method kept each channel: one row a channel."""
         frequencies = {entry.method: entry.frequency for entry in self.entries}
-        return pd.DataFrame({"wavelength": self.samples.axis.values, **frequencies})
-
-    def figures(self) -> dict[str, Any]:
-        """Return the page's Matplotlib figures by name."""
-        from wavesift.jobs.compare.page import charts
-        from wavesift.report.plotting import figures
-
-        return figures(charts(self))
-
-    def save(self, folder: str | Path, force: bool = False) -> None:
-        """Write comparison.json, wavelengths.csv and comparison.html: all of them, or none."""
-        from wavesift.jobs.compare.page import render
-
-        with all_or_none(folder, FILES, force) as (records, table, page):
-            records.write_bytes(json.format(json.encode(self.records())) + b"\n")
-            with table.open("w", encoding="utf-8", newline="") as file:
-                write_csv(self.wavelengths(), file)
-            page.write_text(render(self), encoding="utf-8")
+        return pd.DataFrame({"wavelength": self.data.axis.values, **frequencies})
 
 
-def paired_difference(samples: Samples, first: Vector, second: Vector) -> tuple[float, float]:
-    """Return the first predictions' RMSE less the second's, and the half-width of its interval."""
-    squares = (np.array([first, second]) - samples.y) ** 2
-    mean, margin = mean_and_margin(squares[0] - squares[1], samples.groups)
+def paired_difference(held_out: HeldOut, other: Vector) -> tuple[float, float]:
+    """Return its error less that of the other predictions, and the half-width of the interval."""
+    squares = np.array([held_out.response.losses(each) for each in (held_out.predicted, other)])
+    mean, margin = mean_and_margin(squares[0] - squares[1], held_out.units)
     both = float(np.sqrt(squares.mean(axis=1)).sum()) or 1.0  # a^2 - b^2 = (a - b) (a + b)
     return mean / both, margin / both
 

@@ -1,0 +1,62 @@
+"""The outer folds. They depend on neither the lab values nor the method."""
+
+from collections.abc import Callable
+from math import ceil
+
+import numpy as np
+
+from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.folds import Folds, deal
+from wavesift.dataset.partitions import count
+from wavesift.errors import InputError, listing
+
+Splitter = Callable[[Dataset, np.random.Generator], Folds]  # every scan is in one fold's test
+
+OUTER_FOLDS = 10
+FEWEST_PARTS = 3  # of samples that cross batches: a fold then trains on two thirds of them
+LEAST_LEFT = 2 / 3  # of the other batches' scans, or the error would be that of a smaller set
+FEWEST_TO_TRAIN = 4  # an inner fold, and three to fit
+
+
+def outer_folds(data: Dataset, splitter: Splitter, seed: int, repeat: int = 0) -> Folds:
+    return splitter(data, np.random.default_rng([seed, 2, repeat]))
+
+
+def for_new_samples(data: Dataset) -> Splitter:
+    """Return the splitter whose error is the one to expect in use."""
+    return by_sample if data.batch_names is None else by_batch
+
+
+def by_sample(data: Dataset, rng: np.random.Generator) -> Folds:
+    """Deal the samples at random."""
+    return deal(data.groups, OUTER_FOLDS, rng)
+
+
+def by_batch(data: Dataset, rng: np.random.Generator) -> Folds:
+    """Leave out whole batches, and with them every other scan of their samples.
+
+    Where most samples recur in other batches, that would leave too little. Then each fold tests a
+    part of one batch's samples, and trains on the other samples in the other batches.
+    """
+    whole = deal(data.batches, OUTER_FOLDS, rng)
+    folds = _without_replicates(data, whole)
+    if (folds.train.sum(axis=1) < LEAST_LEFT * whole.train.sum(axis=1)).any():
+        parts = deal(data.groups, max(FEWEST_PARTS, ceil(OUTER_FOLDS / len(whole))), rng).test
+        test = (whole.test[:, None] & parts).reshape(-1, len(data))
+        train, used = whole.train.repeat(len(parts), axis=0), test.any(axis=1)
+        folds = _without_replicates(data, Folds(train[used], test[used]))
+    for train, test in zip(folds.train, folds.test, strict=True):
+        if (n := len(np.unique(data.groups[train]))) < FEWEST_TO_TRAIN:
+            assert data.batch_names is not None
+            raise InputError(
+                f"Without batch {listing(np.unique(data.batch_names[test]))}, {n} independent "
+                f"samples are left to calibrate on, and that takes {FEWEST_TO_TRAIN}."
+            )
+    return folds
+
+
+def _without_replicates(data: Dataset, folds: Folds) -> Folds:
+    tested = np.zeros((len(folds), count(data.groups)), dtype=bool)
+    fold, row = np.nonzero(folds.test)
+    tested[fold, data.groups[row]] = True
+    return Folds(folds.train & ~tested[:, data.groups], folds.test)

@@ -1,0 +1,42 @@
+"""The columns of a table as labels of samples and batches."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from wavesift.arrays import Texts
+from wavesift.errors import InputError
+from wavesift.spectra import Spectra
+from wavesift.spectra.spectra import folded
+
+FILE = "file"  # names the file that a row came from, unless the table has such a column
+EMPTY = "(empty)"
+TIME_OF_DAY = re.compile(r"(?<=\d)[ T]\d{1,2}:\d\d.*")
+
+
+def label_columns(spectra: Spectra, target: str) -> dict[str, Texts]:
+    """Return the columns that may be labels. Columns of fractions are other lab values."""
+    return {
+        name: spectra.labels(name)
+        for name, column in spectra.table.items()
+        if name != target and not (column.dtype.kind == "f" and (column.dropna() % 1 != 0).any())
+    }
+
+
+def batch_labels(spectra: Spectra, column: str) -> Texts:
+    """Return each scan's batch, by a column or by its file."""
+    if folded(column) != FILE or FILE in map(folded, spectra.table.columns):
+        return as_batches(spectra.labels(column))
+    if spectra.files is None:
+        raise InputError('These spectra were not read from files, so "file" names no batches.')
+    return spectra.files
+
+
+def as_batches(labels: Texts) -> Texts:
+    """Return one name a batch: case and spaces part none, nor does the time within a day."""
+    codes, names = pd.factorize(labels, sort=True)
+    days = [TIME_OF_DAY.sub("", name).strip() or EMPTY for name in names]
+    spelling: dict[str, str] = {}
+    names = [spelling.setdefault("".join(day.casefold().split()), day) for day in days]
+    return np.array(names, dtype=object)[codes]

@@ -1,0 +1,99 @@
+"""Replicates that nothing marks: scans with one lab value whose spectra are alike."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from wavesift.arrays import Index, Matrix, Vector
+from wavesift.dataset.partitions import numbered
+
+BINS = 64  # enough to tell samples apart; more would add noise and time
+FEWEST_CHANNELS = 10  # fewer are separate filters, with no shape to compare
+MOST_PROBES = 1000  # scans whose neighbours are looked up; plenty to tell a habit from chance
+BLOCK = 2**20  # distances held at once
+NEAR_EQUAL = 1 / 3  # of the distance to any scan with another value; chance seldom comes so near
+SMALL_SHARE = 1 / 15  # of the scans: keeping so few together by mistake costs next to nothing
+
+
+def twins(X: Matrix, y: Vector, known: Index) -> Index:
+    """Return the partition into scans that look like one sample's, beyond those `known` to be.
+
+    Near-equal scans with one value are always joined. If scans with one value are neighbours more
+    often than chance allows, the lab evidently scans its samples again, and a weaker likeness does.
+    """
+    value = numbered(y)
+    n_sharing = np.bincount(value)[value]
+    rows = np.flatnonzero(n_sharing > np.bincount(known)[known])
+    if not len(rows):
+        return np.arange(len(y))
+    shapes, probes = _shapes(X, y), _probes(rows)
+    if not alike_beyond_chance(shapes, y, value, known, probes):
+        return _linked(shapes, value, probes, NEAR_EQUAL)
+    few = n_sharing <= SMALL_SHARE * len(y)
+    linked = _linked(shapes, value, rows[~few[rows]], 1.0)
+    return numbered(np.where(few, -1 - value, linked))
+
+
+def share_a_look(X: Matrix, y: Vector, labels: Index, known: Index) -> bool:
+    """Return whether scans with one label have more in common than their lab value."""
+    return alike_beyond_chance(_shapes(X, y), y, labels, known, _probes(np.arange(len(y))))
+
+
+def alike_beyond_chance(
+    shapes: Matrix, y: Vector, labels: Index, known: Index, probes: Index
+) -> bool:
+    """Return whether the probes' nearest other samples have their label too often for chance."""
+    nearest = np.concatenate(
+        [
+            np.where(known[rows, None] == known, np.inf, squares).argmin(axis=1)
+            for rows, squares in _distances(shapes, probes)
+        ]
+    )
+    others = np.bincount(labels)[labels[probes]] - np.bincount(known)[known[probes]]
+    # Like samples have like values, so the next value up or down shows what likeness alone gives.
+    level = np.unique(y, return_inverse=True)[1]
+    beside = np.count_nonzero(np.abs(level[nearest] - level[probes]) == 1)
+    chance = max(others.clip(0).sum() / len(y), beside / 2)
+    found = np.count_nonzero(labels[nearest] == labels[probes])
+    # Neighbours are often mutual, which doubles the variance of the count.
+    return bool(found > 2 * chance + 3 * np.sqrt(2 * chance) + 2)
+
+
+def _shapes(X: Matrix, y: Vector) -> Matrix:
+    """Return coarse slopes of the spectra, free of scatter and of what the lab value explains."""
+    if (p := X.shape[1]) >= FEWEST_CHANNELS:
+        starts = np.unique(np.arange(BINS) * p // BINS)
+        X = np.diff(np.add.reduceat(X, starts, axis=1) / np.diff(starts, append=p))
+        X -= X.mean(axis=1, keepdims=True)
+        lengths = np.linalg.norm(X, axis=1, keepdims=True)
+        X /= np.where(lengths > 0, lengths, 1)
+    trend = np.vander((y - y.mean()) / (y.std() or 1.0), 3)
+    return X - trend @ np.linalg.lstsq(trend, X)[0]
+
+
+def _probes(rows: Index) -> Index:
+    return rows[:: len(rows) // MOST_PROBES + 1]
+
+
+def _distances(shapes: Matrix, probes: Index) -> Iterator[tuple[Index, Matrix]]:
+    """Yield some of the probes, with their squared distances to every scan."""
+    lengths, size = np.vecdot(shapes, shapes), max(BLOCK // len(shapes), 1)
+    for start in range(0, len(probes), size):
+        rows = probes[start : start + size]
+        yield rows, lengths[rows, None] + lengths - 2 * shapes[rows] @ shapes.T
+
+
+def _linked(shapes: Matrix, value: Index, probes: Index, reach: float) -> Index:
+    """Join each probe with the scans within `reach` times its distance from any other value."""
+    parts = np.arange(len(value))
+    for rows, squares in _distances(shapes, probes):
+        same = value[rows, None] == value
+        bar = reach**2 * np.where(same, np.inf, squares).min(axis=1, keepdims=True)
+        probe, scan = np.nonzero(same & (squares < bar))
+        links = coo_array(
+            (np.ones(len(scan)), (parts[rows[probe]], parts[scan])), (len(value),) * 2
+        )
+        parts = connected_components(links, directed=False)[1][parts]
+    return numbered(parts)
