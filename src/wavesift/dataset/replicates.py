@@ -13,10 +13,11 @@ import pandas as pd
 from wavesift.arrays import Index, Matrix, Texts, Vector
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.partitions import count, crossed, identical, joined, numbered, standard_order
-from wavesift.dataset.twins import SMALL_SHARE, share_a_look, twins
+from wavesift.dataset.twins import share_a_look, twins
 from wavesift.spectra.axis import Axis
 
 FEWEST_SAMPLES = 5  # a guess that leaves fewer has found treatments, not samples
+MANY_LABELS = 15  # keeping each whole costs next to nothing, so they need no further proof
 SMALLEST_BATCH = 5  # different lab values, on average; fewer are close kin, such as one core's
 CLOSE = 0.1  # of the spread of the lab values: two analyses of one sample
 MOST_DISSENT = 0.25  # of the disagreement that unrelated labels would show; it allows for typos
@@ -79,7 +80,7 @@ def find_grouping(
         if not (FEWEST_SAMPLES <= count(marks) < len(y) and agree(marks, y)):
             return False
         known = found.groups[order]
-        return count(marks) * SMALL_SHARE >= 1 or share_a_look(X, y[order], marks[order], known)
+        return count(marks) >= MANY_LABELS or share_a_look(X, y[order], marks[order], known)
 
     for depth, stems in enumerate(_stems(ids) if ids is not None else ()):
         if are_replicates(stems) or (depth == 0 and len(y) <= MOST_REPEATS * count(stems)):

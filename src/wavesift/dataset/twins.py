@@ -7,44 +7,53 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from wavesift.arrays import Index, Matrix, Vector
-from wavesift.dataset.partitions import numbered
+from wavesift.dataset.partitions import count, numbered
 
 BINS = 64  # enough to tell samples apart; more would add noise and time
 FEWEST_CHANNELS = 10  # fewer are separate filters, with no shape to compare
 MOST_PROBES = 1000  # scans whose neighbours are looked up; plenty to tell a habit from chance
 BLOCK = 2**20  # distances held at once
 NEAR_EQUAL = 1 / 3  # of the distance to any scan with another value; chance seldom comes so near
-SMALL_SHARE = 1 / 15  # of the scans: keeping so few together by mistake costs next to nothing
+MOST_WHOLE = 8  # scans with one value; keeping so few together by mistake costs next to nothing
+USUAL = 0.75  # of the values: as many as this with one number of scans is a plan, not chance
+HABIT = 0.4  # of the scans with a shared value: so many have a twin if all are scanned again
 
 
 def twins(X: Matrix, y: Vector, known: Index) -> Index:
     """Return the partition into scans that look like one sample's, beyond those `known` to be.
 
     Near-equal scans with one value are always joined. If scans with one value are neighbours more
-    often than chance allows, the lab evidently scans its samples again, and a weaker likeness does.
+    often than chance allows, a weaker likeness does. If the lab evidently scans every sample again,
+    the value alone does.
     """
     value = numbered(y)
-    n_sharing = np.bincount(value)[value]
-    rows = np.flatnonzero(n_sharing > np.bincount(known)[known])
+    sizes = np.bincount(value)
+    rows = np.flatnonzero(sizes[value] > np.bincount(known)[known])
     if not len(rows):
         return np.arange(len(y))
     shapes, probes = _shapes(X, y), _probes(rows)
-    if not alike_beyond_chance(shapes, y, value, known, probes):
+    if count(known) < USUAL * len(y):  # the lab marks its replicates
         return _linked(shapes, value, probes, NEAR_EQUAL)
-    few = n_sharing <= SMALL_SHARE * len(y)
-    linked = _linked(shapes, value, rows[~few[rows]], 1.0)
-    return numbered(np.where(few, -1 - value, linked))
+    share = _share_of_twins(shapes, y, value, known, probes)
+    linked = (
+        _linked(shapes, value, rows, 1.0) if share else _linked(shapes, value, probes, NEAR_EQUAL)
+    )
+    planned = np.bincount(sizes)[2:].max() >= USUAL * len(sizes)
+    if not (planned or share > HABIT):
+        return linked
+    largest = np.zeros(len(sizes), dtype=np.intp)
+    np.maximum.at(largest, value, np.bincount(linked)[linked])
+    whole = (sizes <= MOST_WHOLE) | (2 * largest > sizes)
+    return numbered(np.where(whole[value], -1 - value, linked))
 
 
 def share_a_look(X: Matrix, y: Vector, labels: Index, known: Index) -> bool:
     """Return whether scans with one label have more in common than their lab value."""
-    return alike_beyond_chance(_shapes(X, y), y, labels, known, _probes(np.arange(len(y))))
+    return _share_of_twins(_shapes(X, y), y, labels, known, _probes(np.arange(len(y)))) > 0
 
 
-def alike_beyond_chance(
-    shapes: Matrix, y: Vector, labels: Index, known: Index, probes: Index
-) -> bool:
-    """Return whether the probes' nearest other samples have their label too often for chance."""
+def _share_of_twins(shapes: Matrix, y: Vector, labels: Index, known: Index, probes: Index) -> float:
+    """Return the share of probes whose nearest other sample has their label; 0 if it is chance."""
     nearest = np.concatenate(
         [
             np.where(known[rows, None] == known, np.inf, squares).argmin(axis=1)
@@ -58,7 +67,7 @@ def alike_beyond_chance(
     chance = max(others.clip(0).sum() / len(y), beside / 2)
     found = np.count_nonzero(labels[nearest] == labels[probes])
     # Neighbours are often mutual, which doubles the variance of the count.
-    return bool(found > 2 * chance + 3 * np.sqrt(2 * chance) + 2)
+    return float(found / len(probes)) if found > 2 * chance + 3 * np.sqrt(2 * chance) + 2 else 0.0
 
 
 def _shapes(X: Matrix, y: Vector) -> Matrix:

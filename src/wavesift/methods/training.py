@@ -50,6 +50,7 @@ class Training:
     preprocess: str = "auto"
     seed: int = 0
     cv: int | Literal["auto"] = "auto"
+    for_batch: str | None = None  # the name of the batch that the model is aimed at
 
     @cached_property
     def raw(self) -> Problem:
