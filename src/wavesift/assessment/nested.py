@@ -59,8 +59,17 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class Nested(HeldOut):
+    """`folds` and every mask are over all the calibration scans; the folds may test only some."""
+
     folds: Folds
     fits: tuple[Fit, ...]  # one a fold
+
+    @property
+    def tested(self) -> Mask:
+        return self.folds.test.any(axis=0)
+
+    def among(self, scans: Mask) -> HeldOut:
+        return self.take(scans[self.tested])
 
 
 def fold_tasks(data: Dataset, response: Response, recipe: Recipe, folds: Folds) -> list[Any]:
@@ -75,4 +84,5 @@ def nested(data: Dataset, response: Response, folds: Folds, fitted: Sequence[Fit
     predicted, baseline = np.empty((2, len(data)))
     for rows, each in zip(folds.test, fitted, strict=True):
         predicted[rows], baseline[rows] = each.predict(data.X[rows])
-    return Nested(data, response, predicted, baseline, folds, tuple(each.fit for each in fitted))
+    held = HeldOut(data, response, predicted, baseline).take(folds.test.any(axis=0))
+    return Nested(**vars(held), folds=folds, fits=tuple(each.fit for each in fitted))

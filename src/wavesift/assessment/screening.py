@@ -9,7 +9,7 @@ from wavesift.arrays import Index, Mask, Matrix, Vector
 from wavesift.assessment.intervals import with_interval
 from wavesift.assessment.nested import Nested
 from wavesift.assessment.quantiles import distance_limit
-from wavesift.assessment.verdict import has_signal
+from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import Folds
 from wavesift.dataset.partitions import means
 from wavesift.explore.pca import ROUNDING, fit_domain
@@ -35,17 +35,24 @@ class Screening:
     explained: Vector  # (component,), the share of the variance of the preprocessed spectra
 
 
-def screen(predictor: Predictor, nested: Nested, within: Nested, sound: Mask) -> Screening:
+def screen(
+    predictor: Predictor,
+    data: Dataset,
+    nested: Nested,
+    within: Nested,
+    sound: Mask,
+    has_signal: bool,
+) -> Screening:
     """Describe the spectra that `predictor` was fitted to, on the channels that it reads.
 
     The flags' limits come from the folds of `within`, which leave out samples, so that a faulty
     scan cannot pass as another batch. The intervals come from `nested`, which leaves out batches if
     there are any. Only the `sound` scans shape either.
     """
-    data, axis = nested.data, predictor.axis
+    axis = predictor.axis
     # The lightest of its chains, so that whatever can move a prediction stays in sight.
     steps = min((term.steps for term in predictor.terms), key=len)
-    held = nested.take(sound)
+    held, new = within.among(sound), nested.among(sound)
     with one_blas_thread():
         X = on_axis(data.X, data.axis, axis)
         Z = chain.apply(steps, X, axis)
@@ -68,15 +75,16 @@ def screen(predictor: Predictor, nested: Nested, within: Nested, sound: Mask) ->
             known = np.r_[known, domain.scores(chain.apply(steps, means(data.samples, X), axis))]
 
     y, ordinary = held.response.values, Distances(*distances[:, sound])
-    low = float(y.min() - held.rmse)  # any closer, and the sample may well be inside
+    low = float(y.min() - new.rmse)  # any closer, and the sample may well be inside
     limits = Limits(
         **distance_limits(ordinary, held.data.samples, domain),
         low=max(low, 0.0) if y.min() >= 0 else low,  # no amount is negative
-        high=float(y.max() + held.rmse),
+        high=float(y.max() + new.rmse),
         half_width=0.0,
-        has_signal=has_signal(held),
+        has_signal=has_signal,
     )
-    limits = with_interval(limits, held, Distances(*as_new[:, sound]), within.take(sound), ordinary)
+    far = Distances(*as_new[:, sound & nested.tested])
+    limits = with_interval(limits, new, far, held, ordinary)
     explained = domain.spread**2 / (Z[sound].var(axis=0, ddof=1).sum() or 1.0)
     prints = fingerprints.of(known / domain.spread)
     return Screening(domain, limits, prints, Distances(*distances), scores, explained)

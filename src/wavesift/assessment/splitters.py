@@ -10,11 +10,12 @@ from wavesift.dataset.folds import Folds, deal
 from wavesift.dataset.partitions import count
 from wavesift.errors import InputError, listing
 
-Splitter = Callable[[Dataset, np.random.Generator], Folds]  # every scan is in one fold's test
+Splitter = Callable[[Dataset, np.random.Generator], Folds]  # no scan is in two folds' tests
 
 OUTER_FOLDS = 10
 FEWEST_PARTS = 3  # of samples that cross batches: a fold then trains on two thirds of them
 LEAST_LEFT = 2 / 3  # of the other batches' scans, or the error would be that of a smaller set
+FEWEST_AIMED = 4  # samples of the batch that a model is aimed at
 FEWEST_TO_TRAIN = 4  # an inner fold, and three to fit
 
 
@@ -22,8 +23,10 @@ def outer_folds(data: Dataset, splitter: Splitter, seed: int, repeat: int = 0) -
     return splitter(data, np.random.default_rng([seed, 2, repeat]))
 
 
-def for_new_samples(data: Dataset) -> Splitter:
+def for_new_samples(data: Dataset, for_batch: str | None = None) -> Splitter:
     """Return the splitter whose error is the one to expect in use."""
+    if for_batch is not None:
+        return within_batch(for_batch)
     return by_sample if data.batch_names is None else by_batch
 
 
@@ -53,6 +56,25 @@ def by_batch(data: Dataset, rng: np.random.Generator) -> Folds:
                 f"samples are left to calibrate on, and that takes {FEWEST_TO_TRAIN}."
             )
     return folds
+
+
+def within_batch(name: str) -> Splitter:
+    """Return the splitter that tests one batch's samples alone, and trains on all the rest."""
+
+    def split(data: Dataset, rng: np.random.Generator) -> Folds:
+        own = np.asarray(data.batch_names == name)
+        samples = np.unique(data.groups[own], return_inverse=True)[1]
+        if (n := count(samples)) < FEWEST_AIMED:
+            raise InputError(
+                f'Batch "{name}" has {n} independent samples with a lab value, and an error for it '
+                f"takes {FEWEST_AIMED}; 10 or more are advised."
+            )
+        inside = deal(samples, OUTER_FOLDS, rng).test
+        test = np.zeros((len(inside), len(data)), dtype=bool)
+        test[:, own] = inside
+        return _without_replicates(data, Folds(~test, test))
+
+    return split
 
 
 def _without_replicates(data: Dataset, folds: Folds) -> Folds:

@@ -16,10 +16,13 @@ USELESS_Q2 = 0.05
 ROUNDING = 1e-12  # of the loss of guessing
 
 
-def judge(held_out: HeldOut) -> Verdict:
-    """Compare the losses with full-spectrum PLS's, sample by sample, at the 95% level."""
+def judge(held_out: HeldOut, signal: bool | None = None) -> Verdict:
+    """Compare the losses with full-spectrum PLS's, sample by sample, at the 95% level.
+
+    `signal` says whether there is one, if that is known from more than these scans.
+    """
     response = held_out.response
-    if not has_signal(held_out):
+    if not (has_signal(held_out) if signal is None else signal):
         # A second try at the same data needs twice the evidence.
         return "hurt" if _beats_guessing(held_out, held_out.baseline, tries=2) else "no signal"
     excess = response.losses(held_out.predicted) - response.losses(held_out.baseline)

@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--set", metavar="KEY=VALUE", action="append", default=[], help="a method's parameter")
     options.add_fitting_arguments(parser)
+    add("--for-batch", metavar="VALUE", help="aim the model at this one of the batches")
     delivery.add_output_arguments(parser, "DIR", "for the model and report (default: a new folder)")
     test = parser.add_argument_group("a test set").add_mutually_exclusive_group().add_argument
     test("--split", metavar="COLUMN", help='the rows that say "test" in this column')
@@ -41,6 +42,7 @@ def run(args: Namespace) -> None:
             args.target,
             method=args.method,
             settings=options.parse_settings(args.set),
+            for_batch=args.for_batch,
             split=args.split,
             test=test,
             holdout=args.holdout,

@@ -1,14 +1,17 @@
 """The columns of a table as labels of samples and batches."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from wavesift.arrays import Texts
 from wavesift.errors import InputError
 from wavesift.spectra import Spectra
-from wavesift.spectra.spectra import folded
+from wavesift.spectra.column import spelled
+from wavesift.spectra.spectra import find_name, folded
 
 FILE = "file"  # names the file that a row came from, unless the table has such a column
 EMPTY = "(empty)"
@@ -33,10 +36,18 @@ def batch_labels(spectra: Spectra, column: str) -> Texts:
     return spectra.files
 
 
-def as_batches(labels: Texts) -> Texts:
+def find_batch(name: object, batches: Texts | None) -> str:
+    """Return the batch that the user means, as its scans spell it."""
+    if batches is None:
+        raise InputError("To aim a model at one batch, name the batches too, as with --batch year.")
+    return find_name("batch", spelled(name), np.unique(batches).tolist())
+
+
+def as_batches(labels: NDArray[Any]) -> Texts:
     """Return one name a batch: case and spaces part none, nor does the time within a day."""
-    codes, names = pd.factorize(labels, sort=True)
-    days = [TIME_OF_DAY.sub("", name).strip() or EMPTY for name in names]
+    codes, names = pd.factorize(labels, sort=True, use_na_sentinel=False)
+    texts = ["" if pd.isna(name) else spelled(name) for name in names.tolist()]
+    days = [TIME_OF_DAY.sub("", text).strip() or EMPTY for text in texts]
     spelling: dict[str, str] = {}
     names = [spelling.setdefault("".join(day.casefold().split()), day) for day in days]
     return np.array(names, dtype=object)[codes]

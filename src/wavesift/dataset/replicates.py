@@ -12,6 +12,7 @@ import pandas as pd
 
 from wavesift.arrays import Index, Matrix, Texts, Vector
 from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.labels import as_batches
 from wavesift.dataset.partitions import count, crossed, identical, joined, numbered, standard_order
 from wavesift.dataset.twins import share_a_look, twins
 from wavesift.spectra.axis import Axis
@@ -55,7 +56,7 @@ def find_grouping(
     which. Unless it marks batches, it is the whole truth and nothing is guessed.
     """
     if group is not None and batches is None and marks_batches(numbered(group), y):
-        group, batches = None, np.asarray(group).astype(str).astype(object)
+        group, batches = None, as_batches(group)
     same = joined(identical(X))
     found = Grouping(same, same, batches)
     if ids is not None:

@@ -38,12 +38,13 @@ def twins(X: Matrix, y: Vector, known: Index) -> Index:
     linked = (
         _linked(shapes, value, rows, 1.0) if share else _linked(shapes, value, probes, NEAR_EQUAL)
     )
-    planned = np.bincount(sizes)[2:].max() >= USUAL * len(sizes)
+    usual = int(np.bincount(sizes).argmax())
+    planned = 1 < usual <= MOST_WHOLE and np.mean(sizes == usual) >= USUAL
     if not (planned or share > HABIT):
         return linked
     largest = np.zeros(len(sizes), dtype=np.intp)
     np.maximum.at(largest, value, np.bincount(linked)[linked])
-    whole = (sizes <= MOST_WHOLE) | (2 * largest > sizes)
+    whole = (sizes <= max(MOST_WHOLE, 3 * usual * planned)) | (2 * largest > sizes)
     return numbered(np.where(whole[value], -1 - value, linked))
 
 

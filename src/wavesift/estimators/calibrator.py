@@ -9,6 +9,7 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from wavesift.arrays import Index, Mask, Vector
+from wavesift.dataset.labels import as_batches, find_batch
 from wavesift.dataset.replicates import find_grouping
 from wavesift.dataset.response import Amount
 from wavesift.errors import InputError, listing
@@ -34,6 +35,8 @@ class Calibrator(RegressorMixin, SpectralEstimator):
         The method's parameters by name.
     robust : bool or None
         Set aside mistyped references and bad scans. None does so for the `auto` methods only.
+    for_batch : a value of `batches`, or None
+        Aim the model at this batch.
 
     Attributes
     ----------
@@ -52,6 +55,7 @@ class Calibrator(RegressorMixin, SpectralEstimator):
     random_state: Any = 0
     settings: dict[str, Any] | None = None
     robust: bool | None = None
+    for_batch: Any = None
 
     __metadata_request__fit: ClassVar = {"groups": True, "batches": True}
 
@@ -66,6 +70,14 @@ class Calibrator(RegressorMixin, SpectralEstimator):
 
         They may cross. Without `groups`, like spectra with one value are kept together unasked.
         """
+        spectra, target = self._training_set(X, y, groups, batches)
+        names = None if batches is None else as_batches(np.ravel(batches))
+        marks = None if groups is None else np.ravel(groups)
+        grouping = find_grouping(spectra, target, None, marks, names)
+        check_groups(grouping.groups)
+        rows = np.arange(len(target)).astype(str).astype(object)
+        data = grouping.dataset(spectra, self.axis_, rows)
+        aim = None if self.for_batch is None else find_batch(self.for_batch, data.batch_names)
         recipe = Recipe(
             method=self.method,
             settings=self.settings or {},
@@ -73,15 +85,7 @@ class Calibrator(RegressorMixin, SpectralEstimator):
             max_wavelengths=self.max_wavelengths,
             seed=seed_from(self.random_state),
             robust=self.robust,
-        )
-        spectra, target = self._training_set(X, y, groups, batches)
-        names = None if batches is None else np.ravel(batches).astype(str).astype(object)
-        grouping = find_grouping(
-            spectra, target, None, None if groups is None else np.ravel(groups), names
-        )
-        check_groups(grouping.groups)
-        data = grouping.dataset(
-            spectra, self.axis_, np.arange(len(target)).astype(str).astype(object)
+            for_batch=aim,
         )
         self.fit_, self.suspects_ = fit_alone(data, Amount("y", target), recipe)
         self.preprocess_ = self.fit_.preprocess

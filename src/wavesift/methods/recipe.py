@@ -11,6 +11,7 @@ from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.response import Response
 from wavesift.methods import table
+from wavesift.methods.aiming import levelled, stressed
 from wavesift.methods.budget import within_budget
 from wavesift.methods.fit import Fit
 from wavesift.methods.settings import Count, checked
@@ -42,6 +43,7 @@ class Recipe:
     seed: int = 0
     max_wavelengths: int | None = None
     robust: bool | None = None  # None leaves it to the method
+    for_batch: str | None = None
 
     def __post_init__(self) -> None:
         self.configured()
@@ -82,9 +84,11 @@ def fit_recipe(
     """Make every choice from these scans alone, or from the marked ones."""
     with one_blas_thread():
         everyone, sound, suspects = _trainings(data, response, recipe, among)
-        baseline = (sound if recipe.robust else everyone).preprocessed
-        fit = _train(sound, recipe)
-        return Fitted(fit, baseline.full_spectrum(), np.sqrt(baseline.mse), suspects)
+        aimed = stressed(sound)
+        plain = aimed if recipe.robust or sound is everyone else stressed(everyone)
+        baseline = levelled(plain.preprocessed.full_spectrum(), plain)
+        fit = _train(sound, aimed, recipe)
+        return Fitted(fit, baseline, np.sqrt(plain.preprocessed.mse), suspects)
 
 
 def fit_alone(
@@ -93,7 +97,7 @@ def fit_alone(
     """Return the fit and suspects of `fit_recipe`, without the work of the baseline."""
     with one_blas_thread():
         _, sound, suspects = _trainings(data, response, recipe, among)
-        return _train(sound, recipe), suspects
+        return _train(sound, stressed(sound), recipe), suspects
 
 
 def _trainings(
@@ -104,7 +108,12 @@ def _trainings(
     if recipe.cv != "auto":  # a count of folds deals the samples in the table's order
         rows.sort()
     everyone = Training(
-        data.take(rows), response.take(rows), recipe.preprocess, recipe.seed, recipe.cv
+        data.take(rows),
+        response.take(rows),
+        recipe.preprocess,
+        recipe.seed,
+        recipe.cv,
+        recipe.for_batch,
     )
     suspects = find_suspects(data, response, recipe.seed, among) if recipe.is_robust else ()
     if not (harmful := [suspect.row for suspect in suspects if suspect.harmful]):
@@ -113,6 +122,12 @@ def _trainings(
     return everyone, replace(everyone, data=data.take(rows), response=response.take(rows)), suspects
 
 
-def _train(training: Training, recipe: Recipe) -> Fit:
-    fit, most = recipe.configured().train(training), recipe.max_wavelengths
-    return fit if most is None else within_budget(training, fit, most)
+def _train(training: Training, aimed: Training, recipe: Recipe) -> Fit:
+    by_itself = table.METHODS[recipe.method].aims
+    fit, most = recipe.configured().train(training if by_itself else aimed), recipe.max_wavelengths
+    if most is not None:
+        fit = within_budget(aimed, fit, most)
+    elif by_itself:
+        return fit
+    smaller = {size: levelled(model, training) for size, model in fit.smaller.items()}
+    return replace(fit, predictor=levelled(fit.predictor, training), smaller=smaller)

@@ -23,6 +23,7 @@ class Row:
     where: str  # of the `Method`: a dataclass whose fields are its settings
     preset: Mapping[str, Any] = field(default_factory=dict)
     robust: bool = False  # whether it sets suspects aside unless told not to
+    aims: bool = False  # whether it heeds `for_batch` by itself; `aiming` serves the others
 
 
 METHODS = {

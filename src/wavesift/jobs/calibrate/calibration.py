@@ -59,16 +59,20 @@ class Calibration:
     @cached_property
     def judged(self) -> HeldOut:
         """The held-out predictions behind the verdict and the saved model's promises."""
-        return self.nested.take(self.sound)
+        return self.nested.among(self.sound)
 
     @property
     def verdict(self) -> Verdict:
-        return judge(self.judged)
+        return judge(self.judged, self.has_signal if self.recipe.for_batch else None)
 
     @property
     def has_signal(self) -> bool:
         """False also where the verdict is "hurt" because only the full spectrum has one."""
-        return has_signal(self.judged)
+        if self.recipe.for_batch is None:
+            return has_signal(self.judged)
+        # The batch's few samples could not show a signal, but they can show that it is lost.
+        everyone = self.within.among(self.sound)
+        return has_signal(everyone) and everyone.response.explained(self.judged.rmse) > 0
 
     @cached_property
     def batches(self) -> list[BatchError]:
@@ -109,7 +113,9 @@ class Calibration:
         for rows, fit in zip(nested.folds.test, nested.fits, strict=True):
             for size, model in fit.smaller.items():
                 predicted[size][rows] = model(on_axis(data.X[rows], data.axis, model.axis))
-        return {size: nested.response.error(values) for size, values in predicted.items()}
+        return {
+            size: nested.response.error(values[nested.tested]) for size, values in predicted.items()
+        }
 
     @cached_property
     def suspects(self) -> tuple[Suspect, ...]:
@@ -121,15 +127,15 @@ class Calibration:
     @property
     def rmse_without_suspects(self) -> float:
         """The nested error over the other samples. It flatters, since errors chose the suspects."""
-        return self.nested.take(self._without(list(self.suspects))).rmse
+        return self.nested.among(self._without(list(self.suspects))).rmse
 
     @cached_property
     def spoilers(self) -> list[Suspect]:
         """The suspects that were fitted and ruined the model, if the rest have a clear signal."""
         harmful = [suspect for suspect in self.suspects if suspect.harmful]
-        if self.recipe.is_robust or not harmful or has_signal(self.within.take(self.sound)):
+        if self.recipe.is_robust or not harmful or has_signal(self.within.among(self.sound)):
             return []
-        rest = self.within.take(self._without(harmful))
+        rest = self.within.among(self._without(harmful))
         data = replace(rest.data, X=self._preprocessed(rest.data), batch_names=None)
         trial = quick_trial(data, rest.response, outer_folds(data, by_sample, self.recipe.seed))
         return sorted(harmful, key=lambda each: -each.size) if has_signal(trial) else []
@@ -141,7 +147,9 @@ class Calibration:
     @cached_property
     def screening(self) -> Screening:
         """The limits for new spectra, and the held-out distances behind them."""
-        return screen(self.fit.predictor, self.nested, self.within, self.sound)
+        return screen(
+            self.fit.predictor, self.data, self.nested, self.within, self.sound, self.has_signal
+        )
 
     def model(self, keywords: dict[str, Any]) -> TargetModel:
         """Return what is saved. `keywords` are those of `calibrate` that would make it again."""
@@ -156,7 +164,7 @@ class Calibration:
             selected=self.selected,
             rmsecv=judged.rmse,
             n_independent=judged.data.n_groups,
-            spread=judged.response.loss_of_guessing**0.5,
+            spread=self.within.among(self.sound).response.loss_of_guessing ** 0.5,
             batch_bias=batch_bias(judged),
             limits=self.screening.limits,
             predictor=self.fit.predictor,

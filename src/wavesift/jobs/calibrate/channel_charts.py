@@ -30,7 +30,7 @@ FEW_CHANNELS = 30  # so few would be hard to see as shades alone
 
 
 def spectra(calibration: Calibration) -> Chart:
-    data, y, axis = calibration.data, calibration.nested.response.values, calibration.fit.axis
+    data, y, axis = calibration.data, calibration.division.response.values, calibration.fit.axis
     ranks = np.linspace(0, len(data) - 1, min(len(data), SHOWN_SPECTRA)).round().astype(int)
     lowest, *between, highest = y.argsort(kind="stable")[ranks]
     odd = [suspect.row for suspect in calibration.suspects if suspect.kind == "spectrum"]

@@ -25,7 +25,7 @@ def _by_components(calibration: Calibration, chosen: int) -> Chart:
         label = "Full spectrum (inner)"
         marks.append(Line(counts, baseline, colour=GREY, label=label))
     if not calibration.has_signal:
-        guess = calibration.nested.response.loss_of_guessing**0.5
+        guess = calibration.division.response.loss_of_guessing**0.5
         marks.append(Level(y=guess, colour=INK, dashed=False, label="Guessing the mean"))
     marks += _curve(dict(enumerate(fit.inner_rmse, 1)), chosen, "This model (inner)")
     caption = (

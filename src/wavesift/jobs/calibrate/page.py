@@ -26,7 +26,7 @@ def render(calibrations: Sequence[Calibration], command: str | None) -> str:
         suspects=_suspects,
         fewest_searched=FEWEST_SAMPLES,
         checksums={
-            each.target: checksum((each.data, each.nested.response), each.division.test)
+            each.target: checksum((each.data, each.division.response), each.division.test)
             for each in calibrations
         },
     )

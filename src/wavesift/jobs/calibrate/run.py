@@ -1,13 +1,14 @@
 """The main job."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any
 
 from wavesift.assessment.division import divide
 from wavesift.assessment.nested import fold_tasks, nested
 from wavesift.assessment.splitters import by_sample, for_new_samples, outer_folds
+from wavesift.dataset.labels import find_batch
 from wavesift.errors import InputError, expect
 from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.jobs.calibrate.result import Result
@@ -32,6 +33,7 @@ def calibrate(
     robust: bool | None = None,
     group: str | None = None,
     batch: str | None = None,
+    for_batch: str | None = None,
     split: str | None = None,
     test: Spectra | None = None,
     holdout: float | None = None,
@@ -65,6 +67,9 @@ def calibrate(
     batch : str
         A column of seasons, days or instruments, or "file". Whole batches are then left out, so
         that the error and the intervals hold for a new one.
+    for_batch : str
+        One of those batches, with a few lab values. The model, its error and its intervals are
+        then for that batch.
     split, test, holdout
         A test set: the rows marked "test" in a column, other spectra, or a Kennard-Stone fraction.
     interpolate : bool
@@ -96,24 +101,30 @@ def calibrate(
         )
         for name in dict.fromkeys(map(spectra.column_name, names))
     ]
+    if for_batch is not None:
+        names = [find_batch(for_batch, division.data.batch_names) for division in divisions]
+        recipe = replace(recipe, for_batch=names[0])
     tasks: list[Task] = []
     plans = []
     for division in divisions:
         data, response = division.data, division.response
-        splitters = dict.fromkeys([for_new_samples(data), by_sample])
-        plans.append([outer_folds(data, splitter, seed) for splitter in splitters])
+        # With batches, a second run gives the error within them, and the limits of the flags.
+        runs = {for_new_samples(data, recipe.for_batch): recipe}
+        runs[by_sample] = replace(recipe, for_batch=None)
+        plans.append([outer_folds(data, splitter, seed) for splitter in runs])
         tasks.append((fit_recipe, data, response, recipe))
-        tasks += [task for folds in plans[-1] for task in fold_tasks(data, response, recipe, folds)]
+        for folds, its_recipe in zip(plans[-1], runs.values(), strict=True):
+            tasks += fold_tasks(data, response, its_recipe, folds)
     results = iter(workers.run(tasks))
 
     calibrations = []
     for division, plan in zip(divisions, plans, strict=True):
         fitted = next(results)
-        runs = [
+        found = [
             nested(division.data, division.response, folds, list(islice(results, len(folds))))
             for folds in plan
         ]
-        calibrations.append(Calibration(division, recipe, fitted, runs[0], runs[-1]))
+        calibrations.append(Calibration(division, recipe, fitted, found[0], found[-1]))
     keywords = asdict(recipe) | choices
     model = Model(
         signal=spectra.signal, targets=tuple(each.model(keywords) for each in calibrations)

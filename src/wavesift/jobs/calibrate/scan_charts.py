@@ -15,7 +15,6 @@ from wavesift.report.chart import (
     Dots,
     Level,
     Line,
-    Mark,
     Panel,
     Scale,
 )
@@ -36,7 +35,8 @@ def predictions(calibration: Calibration) -> Iterator[Chart]:
     ids, label = nested.data.ids, "Cross-validated" if test else ""
     dots = sample_dots(nested.response.values, nested.predicted, ids, label=label)
     errors = sample_dots(nested.predicted, nested.errors, ids, label=label)
-    fits, residuals = _with_suspects(calibration, dots), _with_suspects(calibration, errors)
+    ringed = np.flatnonzero(np.isin(np.flatnonzero(nested.tested), _suspects(calibration)))
+    fits, residuals = ([each, *rings(each, ringed, "Suspect")] for each in (dots, errors))
     left_out = "its batch" if calibration.batches else "it"
     caption = f"Each spectrum is predicted by a model chosen and fitted without {left_out}."
     if test:
@@ -82,7 +82,8 @@ def domain(calibration: Calibration) -> Iterator[Chart]:
             "The first two principal components of the spectra. Clusters suggest batches, "
             "instruments or kinds of sample."
         )
-        yield Chart("scores", "Scores", caption, x, [Panel(y, _with_suspects(calibration, dots))])
+        panel = Panel(y, [dots, *rings(dots, _suspects(calibration), "Suspect")])
+        yield Chart("scores", "Scores", caption, x, [panel])
     counts, total = np.arange(1.0, len(percent) + 1), percent.cumsum()
     marks = [
         Line(counts, percent, colour=GREY, label="Each"),
@@ -97,10 +98,6 @@ def domain(calibration: Calibration) -> Iterator[Chart]:
     panel = Panel(Scale("Variance explained (%)", include=(0, 100)), marks)
     x = Scale("Principal components", whole=True)
     yield Chart("variance", "Explained variance", caption, x, [panel])
-
-
-def _with_suspects(calibration: Calibration, dots: Dots) -> list[Mark]:
-    return [dots, *rings(dots, _suspects(calibration), "Suspect")]
 
 
 def _suspects(calibration: Calibration) -> Index:

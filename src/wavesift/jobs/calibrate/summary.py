@@ -34,8 +34,8 @@ def verdict_in_words(calibration: Calibration) -> str:
             f"longer beats guessing the mean. The error of {judged.rmse:.3g} holds only for those "
             f"in this table. Calibrate with --batch {_word(hidden.column)} before you use it."
         )
-    batch = calibration.division.batch
-    where = f' on a new "{batch}"' if batch else ""
+    batch, aim = calibration.division.batch, calibration.recipe.for_batch
+    where = f' on {batch} "{aim}"' if aim else f' on a new "{batch}"' if batch else ""
     if mistakes := int((~calibration.sound).sum()):
         where += f" (without {counted(mistakes, 'clear mistake')})"
     if calibration.recipe.method == "pls" and calibration.recipe.max_wavelengths is None:
@@ -53,12 +53,18 @@ def verdict_in_words(calibration: Calibration) -> str:
 
 def _cause_of_no_signal(calibration: Calibration) -> str | None:
     """Return the verdict if something other than the spectra may be to blame."""
-    division, within = calibration.division, calibration.within.take(calibration.sound)
+    division, within = calibration.division, calibration.within.among(calibration.sound)
     if spoilers := calibration.spoilers:
         names = listing(dict.fromkeys(f'"{suspect.id}"' for suspect in spoilers), 3)
         return (
             f"The suspects hide the signal and spoil the model: {names}. For the worst, "
             f"{spoilers[0].reason}. Correct them or add --robust, and calibrate again."
+        )
+    if (aim := calibration.recipe.for_batch) and has_signal(within):
+        return (
+            f'The model does not work on {division.batch} "{aim}": its error there is '
+            f"{calibration.judged.rmse:.3g}, no better than guessing the mean, against "
+            f"{within.rmse:.3g} over all the batches. Check that batch's samples, or add more."
         )
     if division.batch and has_signal(within):
         return (
@@ -81,6 +87,8 @@ def facts(calibration: Calibration) -> dict[str, str]:
     components = f", {counted(fit.n_components, 'component')}" if fit.n_components else ""
     own, batch = fit.facts(), calibration.division.batch
     folds = f'leaving out each "{batch}"' if batch else f"nested in {len(nested.folds)} folds"
+    if aim := calibration.recipe.for_batch:
+        folds = f'over the {nested.data.n_groups} samples of {batch} "{aim}", each held out'
     rows = {
         "Data": f"{len(calibration.data)} spectra, {fit.axis}",
         "Method": f"{calibration.recipe.method}{components}",
@@ -94,8 +102,7 @@ def facts(calibration: Calibration) -> dict[str, str]:
     if batch:
         within = calibration.within
         rows["Within batches"] = (
-            f"{within.rmse:.4g} (Q2 {within.q2:.3f}), for new samples of the "
-            f"{len(calibration.batches)} known batches"
+            f"{within.rmse:.4g} (Q2 {within.q2:.3f}), for new samples of all the known ones"
         )
     if test:
         rows["RMSEP"] = (
