@@ -64,12 +64,8 @@ class Nested(HeldOut):
     folds: Folds
     fits: tuple[Fit, ...]  # one a fold
 
-    @property
-    def tested(self) -> Mask:
-        return self.folds.test.any(axis=0)
-
     def among(self, scans: Mask) -> HeldOut:
-        return self.take(scans[self.tested])
+        return self.take(scans[self.folds.tested])
 
 
 def fold_tasks(data: Dataset, response: Response, recipe: Recipe, folds: Folds) -> list[Any]:
@@ -84,5 +80,5 @@ def nested(data: Dataset, response: Response, folds: Folds, fitted: Sequence[Fit
     predicted, baseline = np.empty((2, len(data)))
     for rows, each in zip(folds.test, fitted, strict=True):
         predicted[rows], baseline[rows] = each.predict(data.X[rows])
-    held = HeldOut(data, response, predicted, baseline).take(folds.test.any(axis=0))
+    held = HeldOut(data, response, predicted, baseline).take(folds.tested)
     return Nested(**vars(held), folds=folds, fits=tuple(each.fit for each in fitted))

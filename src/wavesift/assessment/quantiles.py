@@ -19,7 +19,7 @@ def error_limit(errors: Vector, groups: Index) -> float:
     level = COVERAGE * (n + 1) / n
     if level <= 1:
         return quantile(sizes, groups, level)
-    spread = np.sqrt(np.average(sizes**2, weights=_weights(groups)))
+    spread = np.sqrt(np.average(sizes**2, weights=sample_weights(groups)))
     return max(float(stdtrit(n, (1 + COVERAGE) / 2) * spread), quantile(sizes, groups, COVERAGE))
 
 
@@ -34,7 +34,7 @@ def distance_limit(distances: Vector, groups: Index) -> float:
 def quantile(values: Vector, groups: Index, level: float) -> float:
     """Return the value of rank `level` x n, interpolated; each group has the weight of one."""
     order = values.argsort()
-    ranks = np.cumsum(_weights(groups)[order])
+    ranks = np.cumsum(sample_weights(groups)[order])
     return float(np.interp(level * ranks[-1], ranks, values[order]))
 
 
@@ -45,5 +45,5 @@ def pooled_degrees(*parts: tuple[float, int]) -> int:
     return round(squares.sum() ** 2 / np.sum(squares**2 / counts))
 
 
-def _weights(groups: Index) -> Vector:
+def sample_weights(groups: Index) -> Vector:
     return 1 / np.bincount(groups)[groups]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wavesift.arrays import Index, Mask, Matrix, Vector
-from wavesift.assessment.intervals import with_interval
+from wavesift.assessment.intervals import widened, with_interval
 from wavesift.assessment.nested import Nested
 from wavesift.assessment.quantiles import distance_limit
 from wavesift.dataset.dataset import Dataset
@@ -83,8 +83,9 @@ def screen(
         half_width=0.0,
         has_signal=has_signal,
     )
-    far = Distances(*as_new[:, sound & nested.tested])
-    limits = with_interval(limits, new, far, held, ordinary)
+    limits = with_interval(limits, held, ordinary)
+    if nested is not within:
+        limits = widened(limits, new, Distances(*as_new[:, sound & nested.folds.tested]))
     explained = domain.spread**2 / (Z[sound].var(axis=0, ddof=1).sum() or 1.0)
     prints = fingerprints.of(known / domain.spread)
     return Screening(domain, limits, prints, Distances(*distances), scores, explained)

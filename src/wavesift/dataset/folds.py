@@ -18,6 +18,11 @@ class Folds:
     def __len__(self) -> int:
         return len(self.train)
 
+    @property
+    def tested(self) -> Mask:
+        """The scans that some fold holds out."""
+        return np.asarray(self.test.any(axis=0))
+
 
 def deal(groups: Index, n_folds: int, rng: np.random.Generator | None, repeats: int = 1) -> Folds:
     """Deal the groups into folds like cards: shuffled, or in their order if there is no `rng`."""

@@ -56,7 +56,7 @@ def find_grouping(
     which. Unless it marks batches, it is the whole truth and nothing is guessed.
     """
     if group is not None and batches is None and marks_batches(numbered(group), y):
-        group, batches = None, as_batches(group)
+        batches, group = as_batches(group), None
     same = joined(identical(X))
     found = Grouping(same, same, batches)
     if ids is not None:

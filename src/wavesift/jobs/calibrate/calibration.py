@@ -114,7 +114,8 @@ class Calibration:
             for size, model in fit.smaller.items():
                 predicted[size][rows] = model(on_axis(data.X[rows], data.axis, model.axis))
         return {
-            size: nested.response.error(values[nested.tested]) for size, values in predicted.items()
+            size: nested.response.error(values[nested.folds.tested])
+            for size, values in predicted.items()
         }
 
     @cached_property

@@ -35,7 +35,7 @@ def predictions(calibration: Calibration) -> Iterator[Chart]:
     ids, label = nested.data.ids, "Cross-validated" if test else ""
     dots = sample_dots(nested.response.values, nested.predicted, ids, label=label)
     errors = sample_dots(nested.predicted, nested.errors, ids, label=label)
-    ringed = np.flatnonzero(np.isin(np.flatnonzero(nested.tested), _suspects(calibration)))
+    ringed = np.flatnonzero(np.isin(np.flatnonzero(nested.folds.tested), _suspects(calibration)))
     fits, residuals = ([each, *rings(each, ringed, "Suspect")] for each in (dots, errors))
     left_out = "its batch" if calibration.batches else "it"
     caption = f"Each spectrum is predicted by a model chosen and fitted without {left_out}."

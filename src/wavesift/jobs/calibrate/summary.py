@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from wavesift.assessment.nested import HeldOut
 from wavesift.assessment.verdict import has_signal
 from wavesift.errors import counted, listing
 from wavesift.jobs.calibrate.calibration import Calibration
@@ -10,6 +11,7 @@ from wavesift.jobs.wording import aligned, lay_out
 SHOWN_BANDS = 10
 SHOWN_SUSPECTS = 10
 SHOWN_BATCHES = 30
+DOMINATED = 1.25  # an error that mistakes raise by this factor tells more of them than of the model
 FEW_SAMPLES = 12  # so few need a Q2 of about 0.5 to show a signal
 
 
@@ -36,14 +38,16 @@ def verdict_in_words(calibration: Calibration) -> str:
         )
     batch, aim = calibration.division.batch, calibration.recipe.for_batch
     where = f' on {batch} "{aim}"' if aim else f' on a new "{batch}"' if batch else ""
-    if mistakes := int((~calibration.sound).sum()):
-        where += f" (without {counted(mistakes, 'clear mistake')})"
+    shown: HeldOut = calibration.nested
+    if shown.rmse > DOMINATED * judged.rmse:
+        mistakes = counted(int((~calibration.sound).sum()), "likely mistake")
+        shown, where = judged, f"{where} without {mistakes} ({shown.rmse:.3g} with)"
     if calibration.recipe.method == "pls" and calibration.recipe.max_wavelengths is None:
-        error = f"an error of about {judged.rmse:.3g}{where}"
+        error = f"an error of about {shown.rmse:.3g}{where}"
         return f"Full-spectrum PLS predicts new samples with {error}."
     fit = calibration.fit
     selects = fit.selects and (not fit.support.all() or calibration.frequency.min() < 1)
-    errors = f"the error{where} is {judged.rmse:.3g}, against {judged.rmse_baseline:.3g}"
+    errors = f"the error{where} is {shown.rmse:.3g}, against {shown.rmse_baseline:.3g}"
     outcome = "made no clear difference" if verdict == "no clear difference" else verdict
     useless = " The model does not clearly beat guessing the mean. Do not use it; try --method pls."
     advice = "" if calibration.has_signal else useless
