@@ -20,7 +20,7 @@ def bands(n=60, p=120, noise=0.003, seed=0):
 
 def as_spectra(X, y, nm, ids=None, **columns):
     """Return Spectra whose target is called "oil"."""
-    ids = [f"s{row}" for row in range(len(X))] if ids is None else ids
+    ids = [f"s{row}" for row in range(len(X))] if ids is None else list(ids)
     table = pd.DataFrame({"oil": y, **columns})
     return Spectra(X, Axis.of(nm, "nm"), np.array(ids, dtype=object), table)
 
@@ -41,3 +41,11 @@ def on_another_instrument(spectra, nm=None, seed=0):
     X = np.array([np.interp(nm + 4, known, row) for row in spectra.X])
     X = 1.1 * X + 0.1 * np.sin(nm / 150) + rng.normal(0, 0.002, X.shape)
     return Spectra(X, Axis.of(nm, "nm"), spectra.ids, spectra.table)
+
+
+def seasons(n_seasons=5, n=40, shift=0.5, seed=0, first=2019):
+    """Return samples of several years. The lab is off by about `shift` in each, as a whole."""
+    X, y, nm = bands(n=n_seasons * n, p=60, noise=0.02, seed=seed)
+    season = np.arange(len(y)) // n
+    offsets = np.random.default_rng([seed, first]).normal(0, shift, n_seasons)
+    return as_spectra(X, y + offsets[season], nm, year=first + season)

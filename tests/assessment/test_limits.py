@@ -68,3 +68,28 @@ def test_the_model_file_grows_only_by_a_fingerprint_a_spectrum(tmp_path):
         ws.calibrate(as_spectra(*bands(n=n, p=30)), "oil", **QUICK).model.save(tmp_path / "m.json")
         sizes.append((tmp_path / "m.json").stat().st_size)
     assert sizes[1] - 11 * 3600 < 1.1 * sizes[0] < 100_000
+
+
+def skewed(n, seed):
+    """Return amounts with a long upper tail, whose lab error is a fifth of the value."""
+    rng, (X, y, nm) = np.random.default_rng(seed), bands(n=n, p=30, seed=seed)
+    amount = rng.lognormal(0, 0.6, n)
+    X = X + np.outer(amount - y, np.exp(-0.5 * ((nm - 1300) / 35) ** 2)) / 10
+    return as_spectra(X, amount * rng.normal(1, 0.2, n), nm)
+
+
+def test_intervals_cover_every_fifth_where_errors_grow_with_the_value():
+    new = skewed(4000, seed=1)
+    table = ws.calibrate(skewed(400, seed=0), "oil", **QUICK).model.predict(new)
+    inside = new.table["oil"].between(table["oil_lower"], table["oil_upper"])
+    by_fifth = inside.groupby(table["oil"].rank() * 5 // 4001).mean()
+    assert by_fifth.between(0.91, 0.999).all()
+
+
+def test_a_negative_amount_is_flagged():
+    model = ws.calibrate(skewed(200, seed=0), "oil", **QUICK).model
+    new = skewed(300, seed=1)
+    band = np.exp(-0.5 * ((new.axis.values - 1300) / 35) ** 2)
+    table = model.predict(as_spectra(new.X - 0.05 * band, new.table["oil"], new.axis.values))
+    assert (table["oil"] < 0).sum() > 10
+    assert table["oil_flags"][table["oil"] < 0].str.contains("out-of-range").all()

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 from examples import bands
 from sklearn import config_context
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
@@ -125,3 +127,33 @@ def test_the_reported_components_are_those_that_the_rank_allowed():
     mixtures = X[:, :3] @ np.random.default_rng(0).random((3, 30))
     model = ws.Calibrator("pls", "none", settings={"n_components": 10}).fit(mixtures, Y)
     assert model.n_components_ == 3
+
+
+def test_a_range_of_wavelengths_is_an_axis_and_headers_may_mix_numbers_and_text():
+    spectra, target, _ = bands()
+    frame = pd.DataFrame(spectra, columns=pd.RangeIndex(1100, 2300, 10))
+    mixed = frame.rename(columns={1100: "1100", 1500: "1500"})
+    expected = ws.PLS(4).fit(spectra, target).predict(spectra)
+    for fitted_on in frame, mixed:
+        model = ws.PLS(4).fit(fitted_on, target)
+        for new in frame.iloc[:, ::-1], mixed:
+            np.testing.assert_allclose(model.predict(new), expected)
+
+
+@pytest.mark.parametrize("kind", [np.array, list, pd.Series, lambda folds: folds.astype(str)])
+def test_cv_takes_each_rows_fold(kind):
+    spectra, target, _ = bands()
+    by_numbers = ws.PLS(cv=kind(np.arange(60) % 4)).fit(spectra, target)
+    np.testing.assert_allclose(by_numbers.rmsecv_, ws.PLS(cv=4).fit(spectra, target).rmsecv_)
+    with pytest.raises(ws.InputError, match="59 fold numbers for 60 rows"):
+        ws.VIP(cv=kind(np.arange(59) % 4)).fit(spectra, target)
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_pls_hands_scikit_learns_scores_to_the_next_step(scale):
+    (spectra, target, _), new = bands(), bands(seed=1)[0]
+    ours = ws.PLS(4, scale=scale).fit(spectra, target)
+    theirs = PLSRegression(4, scale=scale).fit(spectra, target).transform(new)
+    np.testing.assert_allclose(np.abs(ours.transform(new)), np.abs(theirs), rtol=1e-6, atol=1e-9)
+    pipeline = make_pipeline(ws.PLS(4, scale=scale), LinearRegression()).fit(spectra, target)
+    np.testing.assert_allclose(pipeline.predict(new), ours.predict(new))

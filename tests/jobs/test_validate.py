@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from examples import as_spectra, bands
+from msgspec import structs
 from scipy import stats
 
 import wavesift as ws
@@ -165,3 +166,61 @@ def test_one_check_sample_scanned_daily_claims_nothing_about_the_slope(model):
     scans = X + np.random.default_rng(0).normal(0, 0.003, (10, len(nm)))
     summary = ws.validate(model, as_spectra(scans, y.repeat(10), nm)).summary()
     assert "no significant bias or loss" in summary and "nan" not in summary
+
+
+@pytest.mark.parametrize("n", [80, 500])
+@pytest.mark.parametrize("digits", [12, 4])
+def test_a_model_is_not_checked_on_its_own_calibration_samples(n, digits):
+    own = lab(n=n, seed=0)
+    model = ws.calibrate(own, "oil", **QUICK).model
+    some = own.take(np.arange(0, n, 7))
+    with pytest.raises(ws.InputError, match="was calibrated on these samples"):
+        ws.validate(model, replace(some, X=some.X.round(digits), ids="new-" + some.ids))
+
+
+def test_calibration_samples_among_new_ones_are_left_out_and_named(model):
+    (X, y, nm), (old_X, old_y, _) = bands(n=30, seed=1), bands(n=80)
+    validation = ws.validate(model, as_spectra(np.r_[X, old_X[:2]], np.r_[y, old_y[:2]], nm))
+    assert validation["oil"].predicted == pytest.approx(model["oil"].predict(lab()))
+    assert "calibrated on: s30, s31." in validation.summary()
+
+
+@pytest.mark.parametrize("most", [1, 2, None])
+def test_no_stranger_is_taken_for_a_calibration_sample(most):
+    own = lab(n=80, seed=0)
+    model = ws.calibrate(own, "oil", max_wavelengths=most, **QUICK).model["oil"]
+    assert not model.recognises(lab(n=3000)).any()
+    assert model.recognises(own).all()
+
+
+@pytest.mark.parametrize("kind", ["bias", "slope"])
+def test_four_samples_never_shrink_the_error_or_the_intervals(model, kind):
+    for seed in range(1, 20):
+        fixed = ws.validate(model, lab(lambda y: y + 1, n=4, seed=seed)).corrected(kind)["oil"]
+        assert fixed.rmsecv >= model["oil"].rmsecv
+        assert fixed.limits.half_width >= model["oil"].limits.half_width
+
+
+def test_many_samples_prove_a_smaller_error_but_no_less_than_they_show():
+    rough = lab(lambda y: y + np.random.default_rng(0).normal(0, 0.3, 80), n=80, seed=0)
+    model = ws.calibrate(rough, "oil", **QUICK).model
+    fixed = ws.validate(model, lab(n=100)).corrected("bias")
+    check = ws.validate(fixed, lab(n=500, seed=2))["oil"]
+    assert check.agreement.rmsep < fixed["oil"].rmsecv < model["oil"].rmsecv / 2
+    assert check.coverage > 0.95
+
+
+@pytest.mark.parametrize("typo", [10, -1000])
+def test_a_typo_that_was_set_aside_is_no_part_of_the_models_promise(typo):
+    spectra = lab(lambda y: np.r_[typo * y[0], y[1:]], n=60, seed=0)
+    model = ws.calibrate(spectra, "oil", robust=True, **QUICK).model
+    assert "no-signal" not in " ".join(model.predict(lab())["oil_flags"])
+    assert ws.validate(model, lab()).passed
+    assert not ws.validate(model, lab(lambda y: y + 0.7 * (-1) ** np.arange(30))).passed
+
+
+def test_a_model_that_promises_no_more_than_guessing_fails(model):
+    poor = structs.replace(model, targets=(structs.replace(model["oil"], rmsecv=5.0),))
+    validation = ws.validate(poor, lab(np.random.default_rng(1).permutation, n=8))
+    assert validation.records()[0]["r2"] < 0
+    assert not validation.passed

@@ -153,3 +153,46 @@ def test_the_six_alcohol_samples_of_the_octane_data_are_named(shared):
     spectra = ws.read(shared / "data" / "octane_outliers.csv.gz")
     found = ws.calibrate(spectra, "octane", method="pls", jobs=1)["octane"].suspects
     assert [suspect.id for suspect in found] == ["25", "26", "36", "37", "38", "39"]
+
+
+@pytest.mark.parametrize(("n", "times"), [(9, 5), (30, 3), (30, 2)])
+def test_a_value_mistyped_on_one_scan_is_set_aside_alone(n, times):
+    rng, sample = np.random.default_rng(0), np.repeat(np.arange(n), times)
+    scans, y = X[sample] + rng.normal(0, 0.003, (n * times, 120)), Y[sample]
+    y[[times, 4 * times + 1]] += 2.0, -3.0
+    found = fitted(scans, y, sample).suspects_
+    assert [(each.row, each.harmful) for each in found] == [(times, True), (4 * times + 1, True)]
+    assert f"its other scans have {Y[1]:.4g}" in found[0].reason
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_ten_clean_samples_have_no_suspects(seed):
+    assert suspects(*bands(n=10, seed=seed)[:2]) == []
+
+
+def test_a_slipped_decimal_point_on_the_highest_value_is_no_genuine_extreme():
+    assert suspects(y=np.where(Y.max() == Y, 10 * Y, Y)) == [(Y.argmax(), "reference", True)]
+
+
+def test_the_two_fattest_samples_are_kept_among_lean_ones(shared):
+    spectra = ws.read(shared / "data" / "tecator.csv.gz")
+    fat = spectra.reference("fat")
+    rows = np.r_[np.flatnonzero(fat < 14), fat.argsort()[-2:]]
+    found = fitted(spectra.X[rows], fat[rows]).suspects_
+    assert not [each for each in found if each.harmful and each.reference > 14]
+
+
+def test_a_value_that_ruins_a_plain_fit_is_blamed_in_place_of_the_spectra():
+    spectra = as_spectra(X, np.r_[372, Y[1:]], NM)
+    verdict = ws.calibrate(spectra, "oil", method="pls", jobs=1).summary().splitlines()[0]
+    assert '"s0"' in verdict and "its reference is 372" in verdict
+    assert "no predictive signal" not in verdict
+
+
+def test_compare_and_calibrate_agree_on_the_baseline_of_a_robust_method():
+    spectra = as_spectra(X[:24, ::3], Y[:24] + 9 * (np.arange(24) == 3), NM[::3])
+    options = {"preprocess": "none", "jobs": 1}
+    (alone,) = ws.calibrate(spectra, "oil", method="auto-linear", **options).records()
+    compared = ws.compare(spectra, "oil", "auto-linear", repeats=1, **options)
+    assert compared["pls"].rmse == pytest.approx(alone["rmsecv_full"])
+    assert compared["auto-linear"].rmse == pytest.approx(alone["rmsecv"])

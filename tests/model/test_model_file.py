@@ -134,3 +134,29 @@ def test_other_files_and_newer_versions_are_refused(path):
         path.write_bytes(text)
         with pytest.raises(ws.InputError, match="not a whole wavesift model"):
             ws.load(path)
+
+
+def test_a_saved_recipe_makes_the_same_model_again(tmp_path):
+    options = {"method": "vip", "settings": {"threshold": 0.8}, "ranges": "1200-2000", "seed": 4}
+    ws.calibrate(SPECTRA, "oil", jobs=1, **options).model.save(tmp_path / "first.json")
+    recipe = ws.load(tmp_path / "first.json")["oil"].recipe
+    ws.calibrate(SPECTRA, "oil", jobs=1, **recipe).model.save(tmp_path / "second.json")
+    assert (tmp_path / "first.json").read_bytes() == (tmp_path / "second.json").read_bytes()
+
+
+def test_a_version_1_model_recognises_its_calibration_spectra_too(tmp_path):
+    ws.calibrate(SPECTRA, "oil", method="pls", jobs=1).model.save(tmp_path / "model.json")
+    document = json.loads((tmp_path / "model.json").read_text()) | {"version": 1}
+    for added in "kind", "recipe", "spread", "batch_bias", "fingerprints":
+        del document["targets"][0][added]
+    (tmp_path / "model.json").write_text(json.dumps(document))
+    with pytest.raises(ws.InputError, match="calibrated on these samples"):
+        ws.validate(ws.load(tmp_path), SPECTRA)
+
+
+@pytest.mark.parametrize("place", ["limits", "limits.low", "domain.neighbours", "domain"])
+@pytest.mark.parametrize("change", [None, "x", [], [[1], [1, 2]], {}])
+def test_a_damaged_version_1_file_is_refused(tmp_path, place, change):
+    (tmp_path / "old.json").write_bytes(SAVED[0].read_bytes())
+    with pytest.raises(ws.InputError, match="damaged"):
+        ws.load(edit(tmp_path / "old.json", f"targets.0.{place}", change))

@@ -14,7 +14,7 @@ from wavesift.assessment.screening import distance_limits
 from wavesift.dataset.folds import deal
 from wavesift.dataset.response import rms
 from wavesift.errors import InputError, listing
-from wavesift.jobs.transfer.desensitising import features, updates
+from wavesift.jobs.transfer.desensitising import ROUNDING, features, updates
 from wavesift.jobs.transfer.piecewise import CANDIDATES, Alignment, Piecewise
 from wavesift.model.limits import Limits
 from wavesift.model.predictor import Term
@@ -22,7 +22,8 @@ from wavesift.model.target import TargetModel
 
 FOLDS = 15
 SHARPNESS = 3  # a setting's share falls with this power of its mean squared error
-UNRELATED = 0.8  # of the samples' spread: a gap so large is what guessing their mean leaves
+UNRELATED = 0.7  # of the samples' spread: such a gap is nearly what guessing their mean leaves
+CLEARLY = 2.5  # standard errors
 ODD = 8  # times the median gap: over five standard deviations
 
 
@@ -84,12 +85,15 @@ def adapt(model: TargetModel, pairs: Pairs, notes: list[str]) -> Adaptation:
     for rows in folds:
         gap[rows] = gaps[rows] @ _shares(gaps[~rows])
 
-    spread = float(wanted.std(ddof=1))
-    if rms(gap) > UNRELATED * spread and not _paired_rightly(Z, pairs):
+    # Spectra of zeros teach it nothing, so this map only interpolates.
+    interpolated = CANDIDATES[0].fit(pairs.grid, 0 * pairs.source, 0 * pairs.dest)(pairs.dest)
+    spread, rmsecv = float(wanted.std(ddof=1)), float(np.hypot(model.rmsecv, rms(gap)))
+    useless = model.limits.has_signal and rmsecv >= model.spread
+    if rms(gap) > UNRELATED * spread and (useless or not _alike(model, Z, interpolated, pairs)):
         raise InputError(
-            f"For {model.name}, the second instrument's scans are unrelated to the first's under "
-            f"the same ids: they disagree by {rms(gap):.3g}, where the samples spread by "
-            f"{spread:.3g}. Check that equal ids mean the same sample."
+            f"For {model.name}, the two instruments still disagree by {rms(gap):.3g} after the "
+            f"transfer, where these samples spread by only {spread:.3g}. Check that equal ids mean "
+            "the same sample, and use 10 or more samples that span the range."
         )
     n, slope = int(pairs.groups.max()) + 1, float(update[1] * model.slope)
     terms = (*model.predictor.terms, Term(model.domain.steps, update[2:] / slope))
@@ -99,20 +103,24 @@ def adapt(model: TargetModel, pairs: Pairs, notes: list[str]) -> Adaptation:
         predictor=replace(model.predictor, terms=terms),
         offset=float(update[0] + update[1] * model.offset),
         slope=slope,
-        rmsecv=float(np.hypot(model.rmsecv, rms(gap))),
+        rmsecv=rmsecv,
         n_independent=pooled_degrees((model.rmsecv, model.n_independent), (rms(gap), n)),
         limits=_widened(model, differences, gap, pairs.groups),
         history=(*model.history, f"Transferred to another instrument with {n} samples."),
     )
-    # Spectra of zeros teach it nothing, so this map only interpolates.
-    interpolated = CANDIDATES[0].fit(pairs.grid, 0 * pairs.source, 0 * pairs.dest)
-    before = rms(model.value(interpolated(pairs.dest)) - wanted)
+    before = rms(model.value(interpolated) - wanted)
     remarks = *notes, *_doubts(gap, spread, model.rmsecv, pairs.ids)
     return Adaptation(adapted, str(piecewise), n, before, rms(gap), spread, model.rmsecv, remarks)
 
 
-def _paired_rightly(Z: Matrix, pairs: Pairs) -> bool:
-    return False
+def _alike(model: TargetModel, Z: Matrix, dest: Matrix, pairs: Pairs) -> bool:
+    """Return whether paired spectra are clearly more alike than those of different samples."""
+    scores = [model.domain.scores(each) for each in (Z, model.preprocessed(dest))]
+    first, second = ((s - s.mean(axis=0)) / (s.std(axis=0) + ROUNDING * s.std()) for s in scores)
+    paired, n = np.vecdot(first, second).mean(), pairs.groups.max() + 1
+    # The mean square of the products of every scan with every other, without forming them.
+    by_chance = np.sum((first.T @ first) * (second.T @ second)) / len(Z) ** 2
+    return bool(paired > CLEARLY * np.sqrt(by_chance / n))
 
 
 def _doubts(gap: Vector, spread: float, rmsecv: float, ids: NDArray[np.object_]) -> Iterator[str]:

@@ -70,8 +70,8 @@ class Check:
 
     @property
     def beats_guessing(self) -> bool:
-        """Whether the error is below that of guessing the calibration's mean, or these values'."""
-        return self.agreement.rmsep < max(self.model.spread, self.reference.std())
+        """Whether R2 is above zero. Samples of a narrow range cannot be asked to show that."""
+        return not self.agreement.rmsep >= self.reference.std() >= self.model.spread / 2
 
     @property
     def outcome(self) -> Outcome:
