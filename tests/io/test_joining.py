@@ -120,3 +120,11 @@ def test_other_grids_are_refused_or_resampled_where_they_overlap(file):
     assert (spectra.axis[0], spectra.axis[-1]) == (1106, 1138)
     np.testing.assert_allclose(spectra.X, [spectra.axis.values / 1000] * 2)
     assert [chunk.axis[0] for chunk in read_chunks(*paths)] == [1100, 1105]
+
+
+def test_each_spectrum_knows_its_file_after_joining_and_averaging(file):
+    paths = [str(file(table("a", "a", "b"), "may.csv")), str(file(table("c"), "june.csv"))]
+    lab = file("id,oil\nc,3\nb,2\na,1\n", "lab.csv")
+    assert list(read(paths, reference=lab).files) == [paths[0]] * 3 + paths[1:]
+    assert list(read(paths, average=True).files) == [paths[0]] * 2 + paths[1:]
+    assert list(next(read_chunks(paths)).files) == [paths[0]] * 3 + paths[1:]

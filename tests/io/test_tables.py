@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from wavesift.errors import InputError
 from wavesift.io.csv_writer import write_csv
-from wavesift.io.readers import limits, read, read_chunks
+from wavesift.io.readers import read, read_chunks, sizes
 
 HEADER = "id,oil,1100,1102,1104\n"
 ROWS = "a,5,0.1,0.2,0.4\nb,6,0.3,0.5,0.6\n"
@@ -182,8 +182,8 @@ def test_a_second_sheet_of_spectra_is_named_and_read_on_request(tmp_path):
 
 
 def test_files_past_the_limits_are_refused_unread(file, monkeypatch):
-    monkeypatch.setattr(limits, "TEXT_BYTES", 10**6)
-    monkeypatch.setattr(limits, "FILE_BYTES", 10**6)
+    monkeypatch.setattr(sizes, "TEXT_BYTES", 10**6)
+    monkeypatch.setattr(sizes, "FILE_BYTES", 10**6)
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/worksheets/sheet1.xml", " " * 2 * 10**6)

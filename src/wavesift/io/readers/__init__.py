@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from wavesift.errors import InputError
-from wavesift.io.readers import limits
-from wavesift.io.readers.batches import on_one_axis, read_batches
+from wavesift.io.readers import sizes
 from wavesift.io.readers.folders import find_sources
-from wavesift.io.readers.formats import open_grids
+from wavesift.io.readers.formats import open_sheets
 from wavesift.io.readers.joining import averaged, join
 from wavesift.io.readers.notes import Notes
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.scans import Batch, stacked
+from wavesift.io.readers.parts import on_one_axis, read_parts
+from wavesift.io.readers.scans import Part, stacked
 from wavesift.io.readers.tables.lab import read_lab_table
 from wavesift.spectra import Spectra
 from wavesift.spectra.matching import same_grid
@@ -38,12 +38,12 @@ def read(*paths: Name | Iterable[Name], reference: Name | None = None, **options
     files = _flattened(paths)
     lab_file = Path(reference) if reference else files[0] if settings.reference_sheet else None
     sources = find_sources(files, lab_file)
-    batches, size = [], 0
-    for batch in read_batches(sources, settings, notes, streamed=False):
-        batches.append(batch)
-        size += batch.X.size
-        limits.check_size(f"With {batch.source}, the data", size, limits.VALUES, "values")
-    whole = replace(stacked(on_one_axis(batches, settings, notes)), n_files=len(sources))
+    parts, size = [], 0
+    for part in read_parts(sources, settings, notes, streamed=False):
+        parts.append(part)
+        size += part.X.size
+        sizes.check_size(f"With {part.source}, the data", size, sizes.VALUES, "values")
+    whole = replace(stacked(on_one_axis(parts, settings, notes)), n_files=len(sources))
     if lab_file:
         whole = _with_reference(whole, lab_file, settings, notes)
     if settings.average:
@@ -64,20 +64,18 @@ def read_chunks(
     if reference or settings.reference_sheet or settings.average:
         yield read(*paths, reference=reference, **options)
         return
-    held: list[Batch] = []
+    held: list[Part] = []
     size = 0
-    for batch in read_batches(
-        find_sources(_flattened(paths), None), settings, notes, streamed=True
-    ):
-        if held and (size >= CHUNK_VALUES or not _alike(held[0], batch)):
+    for part in read_parts(find_sources(_flattened(paths), None), settings, notes, streamed=True):
+        if held and (size >= CHUNK_VALUES or not _alike(held[0], part)):
             yield stacked(held).spectra(notes.news())
             held, size = [], 0
-        held.append(batch)
-        size += batch.X.size + 20 * len(batch.X)  # an id weighs as much as several values
+        held.append(part)
+        size += part.X.size + 20 * len(part.X)  # an id weighs as much as several values
     yield stacked(held).spectra(notes.news())
 
 
-def _alike(one: Batch, other: Batch) -> bool:
+def _alike(one: Part, other: Part) -> bool:
     return one.axis is other.axis or same_grid(one.axis, other.axis)
 
 
@@ -88,20 +86,20 @@ def _flattened(paths: Iterable[Name | Iterable[Name]]) -> list[Path]:
     return [Path(path).expanduser() for group in groups for path in group]
 
 
-def _with_reference(batch: Batch, path: Path, options: Options, notes: Notes) -> Batch:
+def _with_reference(part: Part, path: Path, options: Options, notes: Notes) -> Part:
     """Return the spectra joined to the first sheet of the file that fits them."""
     errors, own = [], options.of_reference()
-    with open_grids(path.expanduser(), own) as grids:
+    with open_sheets(path.expanduser(), own) as sheets:
         attempts = []
-        for grid in grids:
+        for sheet in sheets:
             try:
-                lab = read_lab_table(grid, own)
-                attempts.append((lab, grid, *join(batch, lab, options)))
+                lab = read_lab_table(sheet, own)
+                attempts.append((lab, sheet, *join(part, lab, options)))
             except InputError as error:
                 errors.append(error)
     if not attempts:
         raise errors[0]
-    lab, grid, batch, joined = min(attempts, key=lambda attempt: attempt[0].ids is None)
+    lab, sheet, part, joined = min(attempts, key=lambda attempt: attempt[0].ids is None)
     others = ["other sheets fit too, and are NOT read (--reference-sheet)"] * (len(attempts) > 1)
-    notes.add(lab.name, ["; ".join(grid.notes), *joined, *others])
-    return batch
+    notes.add(lab.name, ["; ".join(sheet.notes), *joined, *others])
+    return part

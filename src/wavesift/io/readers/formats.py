@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from wavesift.errors import InputError
-from wavesift.io.readers import limits
+from wavesift.io.readers import sizes
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Scans
-from wavesift.io.readers.tables import read_grids
-from wavesift.io.readers.tables.grid import Grid
-from wavesift.io.readers.tables.parquet import parquet_grid
+from wavesift.io.readers.tables import read_sheets
+from wavesift.io.readers.tables.parquet import parquet_sheet
+from wavesift.io.readers.tables.sheet import Sheet
 from wavesift.io.readers.tables.text import open_text, unpacked_size
-from wavesift.io.readers.tables.workbook import sheet_grids
+from wavesift.io.readers.tables.workbook import workbook_sheets
 
 # Each module of `instruments`, and how its files start.
 SIGNATURES = {
@@ -46,10 +46,10 @@ def read_file(path: Path, options: Options, streamed: bool) -> Iterator[Scans]:
     if kind is None and b"\0" in start:
         kind = ENDINGS.get(path.suffix.lower())
     if kind is None:
-        with open_grids(path, options, streamed) as grids:
-            yield from read_grids(grids, options)
+        with open_sheets(path, options, streamed) as sheets:
+            yield from read_sheets(sheets, options)
         return
-    limits.check_size(str(path), path.stat().st_size, limits.FILE_BYTES)
+    sizes.check_size(str(path), path.stat().st_size, sizes.FILE_BYTES)
     reader = import_module(f"wavesift.io.readers.instruments.{kind}")
     with np.errstate(all="ignore"):  # damaged numbers are caught by checks, not by warnings
         scans = reader.read(path, options)
@@ -57,18 +57,18 @@ def read_file(path: Path, options: Options, streamed: bool) -> Iterator[Scans]:
 
 
 @contextmanager
-def open_grids(path: Path, options: Options, streamed: bool = False) -> Iterator[list[Grid]]:
+def open_sheets(path: Path, options: Options, streamed: bool = False) -> Iterator[list[Sheet]]:
     """Yield the tables in a file: its sheets, or the one that it is."""
     start = _start(path)
     if start.startswith(WORKBOOK):
-        yield sheet_grids(path, options.sheets)
+        yield workbook_sheets(path, options.sheets)
     elif start.startswith(b"PAR1"):
-        yield [parquet_grid(path, streamed)]
+        yield [parquet_sheet(path, streamed)]
     else:
         if not streamed:
-            limits.check_size(f"{path}, as text,", unpacked_size(path), limits.TEXT_BYTES)
-        with open_text(path, options) as grid:
-            yield [grid]
+            sizes.check_size(f"{path}, as text,", unpacked_size(path), sizes.TEXT_BYTES)
+        with open_text(path, options) as sheet:
+            yield [sheet]
 
 
 def _start(path: Path) -> bytes:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from wavesift.arrays import Index
 from wavesift.errors import InputError, listing
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.scans import Batch, LabTable
+from wavesift.io.readers.scans import LabTable, Part
 from wavesift.io.readers.wording import id_rank
 from wavesift.spectra.column import Column, spelled
 from wavesift.spectra.spectra import folded
@@ -24,16 +24,16 @@ FILE_ENDING = re.compile(r"\.(csv|txt|asc|dpt|j?dx|jcm|sp[acg]|asd|sam|xlsx?)$")
 REPLICATE = re.compile(r"[-_. ]+(r|rep|scan)?[-_ ]?\d+$|[-_ ][a-z]$", re.I)
 
 
-def join(batch: Batch, lab: LabTable, options: Options) -> tuple[Batch, list[str]]:
+def join(part: Part, lab: LabTable, options: Options) -> tuple[Part, list[str]]:
     """Return the spectra with the lab's columns, and notes on how the rows were paired."""
     notes = []
-    keys = None if options.by_position else _keys(batch, lab)
+    keys = None if options.by_position else _keys(part, lab)
     if keys is None:
-        rows = _by_position(batch, lab, options)
+        rows = _by_position(part, lab, options)
         columns = lab.columns
         notes.append("paired with the spectra by position, row for row, not by id")
-        if lab.ids is not None and not batch.has_ids:
-            batch = replace(batch, ids=np.where(lab.ids == "", batch.ids, lab.ids), has_ids=True)
+        if lab.ids is not None and not part.has_ids:
+            part = replace(part, ids=np.where(lab.ids == "", part.ids, lab.ids), has_ids=True)
     else:
         how, own, theirs = keys
         _refuse_off_by_one(own, theirs, lab)
@@ -52,61 +52,63 @@ def join(batch: Batch, lab: LabTable, options: Options) -> tuple[Batch, list[str
             if spare := [key for key in dict.fromkeys(theirs[~used]) if key]:
                 notes.append(f"no spectrum for {len(spare)} id(s): {listing(spare, 20)}")
             theirs = distinct
-        if own is not batch.ids:  # scans of one sample must share an id to stay together in folds
-            scan = {"scan": Column.of(batch.ids, "scan ")} if batch.has_ids else {}
-            ids = np.where(rows < 0, batch.ids, theirs[rows])
-            batch = replace(batch, ids=ids, columns=scan | batch.columns, has_ids=True)
+        if own is not part.ids:  # scans of one sample must share an id to stay together in folds
+            scan = {"scan": Column.of(part.ids, "scan ")} if part.has_ids else {}
+            ids = np.where(rows < 0, part.ids, theirs[rows])
+            part = replace(part, ids=ids, columns=scan | part.columns, has_ids=True)
     new = {name: Column.joined([c, Column.blank(1)]).take(rows) for name, c in columns.items()}
     taken = set(map(folded, new))
-    if replaced := [name for name in batch.columns if folded(name) in taken]:
+    if replaced := [name for name in part.columns if folded(name) in taken]:
         notes.append(f"its {listing(replaced)} replace(s) the spectra's own")
-    kept = {name: column for name, column in batch.columns.items() if name not in replaced}
-    return replace(batch, columns=kept | new), notes
+    kept = {name: column for name, column in part.columns.items() if name not in replaced}
+    return replace(part, columns=kept | new), notes
 
 
-def averaged(batch: Batch) -> Batch:
+def averaged(part: Part) -> Part:
     """Return one mean spectrum for each id."""
-    codes, ids = pd.factorize(batch.ids)
-    X = np.zeros((len(ids), batch.X.shape[1]))
-    np.add.at(X, codes, batch.X)
-    columns = {name: _mean(column, codes) for name, column in batch.columns.items()}
-    return replace(batch, X=X / np.bincount(codes)[:, None], ids=ids, columns=columns)
+    codes, ids = pd.factorize(part.ids)
+    X = np.zeros((len(ids), part.X.shape[1]))
+    np.add.at(X, codes, part.X)
+    columns = {name: _mean(column, codes) for name, column in part.columns.items()}
+    X /= np.bincount(codes)[:, None]
+    files = part.files[np.unique(codes, return_index=True)[1]]  # that of each id's first scan
+    return replace(part, X=X, ids=ids, files=files, columns=columns)
 
 
-def _keys(batch: Batch, lab: LabTable) -> tuple[str, Ids, Ids] | None:
+def _keys(part: Part, lab: LabTable) -> tuple[str, Ids, Ids] | None:
     """Return how the two sides name their samples, and the names on each; None if they don't."""
-    own = {name: column.texts for name, column in batch.columns.items()}
+    own = {name: column.texts for name, column in part.columns.items()}
     theirs = {name: column.texts for name, column in lab.columns.items()}
     first = dict(list(own.items())[:1])
     if lab.ids is None:
         # Numbers match by chance, so an unrecognised column has to be the first, or hold words.
         names = [n for i, n in enumerate(theirs) if not i or not lab.columns[n].is_numeric()]
-        names = [n for n in names if batch.has_ids and _share(batch.ids, theirs[n]) > 0.8]
+        names = [n for n in names if part.has_ids and _share(part.ids, theirs[n]) > 0.8]
         names = [n for n in names if len(theirs) > 1]
         if names:
-            return f'the id and its column "{names[0]}"', batch.ids, theirs[names[0]]
+            return f'the id and its column "{names[0]}"', part.ids, theirs[names[0]]
         if len(theirs) > 1:
             name, keys = next(iter(theirs.items()))
-            ours = ({batch.id_name: batch.ids} if batch.has_ids else {}) | first
+            ours = ({part.id_name: part.ids} if part.has_ids else {}) | first
             for other, texts in ours.items():
                 if folded(other) == folded(name) or _same_samples(texts, keys):
                     return f'"{other}" and its column "{name}"', texts, keys
         return None
     how = f'its column "{lab.id_name}"'
-    candidates = [(f"the id and {how}", batch.ids)] if batch.has_ids else []
+    candidates = [(f"the id and {how}", part.ids)] if part.has_ids else []
     namesakes = [name for name in own if folded(name) == folded(lab.id_name)]
     likely = [name for name in own if id_rank(name) is not None or folded(name) == "group"]
     likely += [name for name in first if _same_samples(first[name], lab.ids)]
     candidates += [(f'"{name}" and {how}', own[name]) for name in namesakes + likely]
-    if batch.has_ids:
-        stems = np.array([REPLICATE.sub("", name) for name in batch.ids], dtype=object)
+    if part.has_ids:
+        stems = np.array([REPLICATE.sub("", name) for name in part.ids], dtype=object)
         candidates.append((f"the id, less its replicate ending, and {how}", stems))
     if not candidates:
         return None
     shares = [_share(keys, lab.ids) for _, keys in candidates]
     if not max(shares):
         raise InputError(
-            f"No id in {lab.name} ({listing(lab.ids, 4)}) matches one in {batch.source} "
+            f"No id in {lab.name} ({listing(lab.ids, 4)}) matches one in {part.source} "
             f"({listing(candidates[0][1], 4)}). Name the columns with --id and --reference-id, "
             "or pair the rows in order with --by-position."
         )
@@ -155,13 +157,13 @@ def _by_loose_key(ids: Iterable[str]) -> dict[str, list[str]]:
     return groups
 
 
-def _by_position(batch: Batch, lab: LabTable, options: Options) -> Index:
+def _by_position(part: Part, lab: LabTable, options: Options) -> Index:
     if options.by_position is False:
-        raise InputError(f"{batch.source} shares no ids with {lab.name}, so it has no lab values.")
-    several_files = batch.has_ids and batch.n_files > 1
-    if len(lab) != len(batch.X) or (several_files and not options.by_position):
+        raise InputError(f"{part.source} shares no ids with {lab.name}, so it has no lab values.")
+    several_files = part.has_ids and part.n_files > 1
+    if len(lab) != len(part.X) or (several_files and not options.by_position):
         raise InputError(
-            f"{lab.name} has {len(lab)} rows and {batch.source} has {len(batch.X)} spectra, and "
+            f"{lab.name} has {len(lab)} rows and {part.source} has {len(part.X)} spectra, and "
             "they share no ids. Name the id columns with --id and --reference-id; --by-position "
             "pairs equally many rows in order."
         )

@@ -53,12 +53,13 @@ class Scans:
 
 
 @dataclass
-class Batch:
+class Part:
     """Spectra on an ascending axis with their ids, while columns can still be joined to them."""
 
     X: Matrix
     axis: Axis
     ids: NDArray[np.object_]
+    files: NDArray[np.object_]
     columns: dict[str, Column]
     signal: str | None
     source: str
@@ -70,36 +71,36 @@ class Batch:
         """Return the finished record."""
         values: dict[str, Any] = {name: column.values() for name, column in self.columns.items()}
         table = pd.DataFrame(values, index=pd.RangeIndex(len(self.X)))
-        return Spectra(
-            self.X, self.axis, self.ids, table, self.signal, (*notes,), self.id_name, self.columns
-        )
+        about = self.signal, (*notes,), self.id_name, self.columns, self.files
+        return Spectra(self.X, self.axis, self.ids, table, *about)
 
 
-def stacked(batches: Sequence[Batch]) -> Batch:
-    """Return batches that share an axis as one. A column that one of them lacks is left empty."""
-    if len(batches) == 1:
-        return batches[0]
-    spelling = {folded(name): name for batch in reversed(batches) for name in batch.columns}
+def stacked(parts: Sequence[Part]) -> Part:
+    """Return parts that share an axis as one. A column that one of them lacks is left empty."""
+    if len(parts) == 1:
+        return parts[0]
+    spelling = {folded(name): name for part in reversed(parts) for name in part.columns}
     tables = [
         {
-            name if spelling[folded(name)] in batch.columns else spelling[folded(name)]: column
-            for name, column in batch.columns.items()
+            name if spelling[folded(name)] in part.columns else spelling[folded(name)]: column
+            for name, column in part.columns.items()
         }
-        for batch in batches
+        for part in parts
     ]
     columns = {
         name: Column.joined(
-            [t.get(name) or Column.blank(len(b.X)) for t, b in zip(tables, batches, strict=True)]
+            [t.get(name) or Column.blank(len(b.X)) for t, b in zip(tables, parts, strict=True)]
         )
         for name in dict.fromkeys(name for table in tables for name in table)
     }
     return replace(
-        batches[0],
-        X=np.concatenate([batch.X for batch in batches]),
-        ids=np.concatenate([batch.ids for batch in batches]),
+        parts[0],
+        X=np.concatenate([part.X for part in parts]),
+        ids=np.concatenate([part.ids for part in parts]),
+        files=np.concatenate([part.files for part in parts]),
         columns=columns,
-        signal=next((batch.signal for batch in batches if batch.signal), None),
-        has_ids=any(batch.has_ids for batch in batches),
+        signal=next((part.signal for part in parts if part.signal), None),
+        has_ids=any(part.has_ids for part in parts),
     )
 
 

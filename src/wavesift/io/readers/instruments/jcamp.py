@@ -8,7 +8,7 @@ import numpy as np
 
 from wavesift.arrays import Vector
 from wavesift.errors import InputError
-from wavesift.io.readers import limits
+from wavesift.io.readers import sizes
 from wavesift.io.readers.instruments.blocks import Block, scans_of
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Scans
@@ -43,7 +43,7 @@ def read(path: Path, options: Options) -> Scans:
             if label == "END" and labels.keys() & {"XYDATA", "XYPOINTS"}:
                 blocks.append(_block(labels))
                 size += len(blocks[-1].values)
-                limits.check_size("it", size, limits.VALUES // 10, "points")
+                sizes.check_size("it", size, sizes.VALUES // 10, "points")
                 labels = {}
         if not blocks or labels.keys() - {"END"}:
             raise ValueError("it holds no spectrum, or is cut short before its ##END")
@@ -62,7 +62,7 @@ def _block(labels: dict[str, str]) -> Block:
 
     labels = {"XFACTOR": "1", "YFACTOR": "1"} | labels
     points = int(number("NPOINTS"))
-    limits.check_size("a spectrum", points, limits.POINTS, "points")
+    sizes.check_size("a spectrum", points, sizes.POINTS, "points")
     form, _, table = (labels.get("XYDATA") or labels["XYPOINTS"]).partition("\n")
     if "++" in form:
         y = _ordinates(table, points)

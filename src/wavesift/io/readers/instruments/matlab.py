@@ -14,12 +14,12 @@ from scipy.io import loadmat
 
 from wavesift.arrays import Matrix, Vector
 from wavesift.errors import InputError, listing
-from wavesift.io.readers import limits
+from wavesift.io.readers import sizes
 from wavesift.io.readers.instruments.binary import Binary
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Scans
-from wavesift.io.readers.tables.evidence import is_physical, is_regular
 from wavesift.io.readers.tables.headers import channel_groups
+from wavesift.io.readers.tables.signs import is_physical, is_regular
 from wavesift.io.readers.wording import id_rank, names_axis, unit_in
 from wavesift.spectra.column import Column
 from wavesift.spectra.spectra import find_name
@@ -110,7 +110,7 @@ def _unpacked(file: Binary, content: memoryview, order: Any, total: list[int]) -
     try:
         size = int.from_bytes(zlib.decompressobj().decompress(content, 8)[4:], order)
         total[0] += size
-        limits.check_size(f"{file.path}, unpacked,", total[0], limits.FILE_BYTES)
+        sizes.check_size(f"{file.path}, unpacked,", total[0], sizes.FILE_BYTES)
         return memoryview(zlib.decompressobj().decompress(content, size + 8))
     except zlib.error as error:
         raise InputError(f"{file.path} is damaged and cannot be unpacked: {error}.") from None

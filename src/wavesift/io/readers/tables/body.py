@@ -9,26 +9,26 @@ import numpy as np
 from wavesift.arrays import Matrix
 from wavesift.errors import InputError
 from wavesift.io.readers.tables.cells import AMBIGUOUS, Cell, clean, is_missing
-from wavesift.io.readers.tables.grid import Grid, Parsed, Plan, Row
 from wavesift.io.readers.tables.headers import check_width
+from wavesift.io.readers.tables.sheet import Parsed, Plan, Row, Sheet
 
 FAILED_FORMULA = re.compile(r"#[A-Z/0]+[!?]")  # such as #NUM! for the logarithm of zero
 
 
-def parse_rows(grid: Grid, rows: list[Row], plan: Plan, header: Sequence[Cell]) -> Parsed:
+def parse_rows(sheet: Sheet, rows: list[Row], plan: Plan, header: Sequence[Cell]) -> Parsed:
     """Return the rows parsed. Missing values become NaN; other text is an error."""
     needed = max(plan.measured) + 1
     for row in rows:
         if len(row.cells) != plan.width:
-            check_width(grid, row, plan.width)
+            check_width(sheet, row, plan.width)
             if len(row.cells) < needed:
                 raise InputError(
-                    f"{grid.name}, row {row.number} has {len(row.cells)} cells where {needed} are "
+                    f"{sheet.name}, row {row.number} has {len(row.cells)} cells where {needed} are "
                     "needed. The file may have been cut short, or change its separator there."
                 )
     values = _as_floats(rows, plan)
     if values is None:
-        values = np.array([_row_values(grid, row, plan, header) for row in rows])
+        values = np.array([_row_values(sheet, row, plan, header) for row in rows])
     others = sorted(set(range(plan.width)).difference(plan.measured))
     return Parsed(
         [row.number for row in rows],
@@ -47,7 +47,7 @@ def _as_floats(rows: list[Row], plan: Plan) -> Matrix | None:
         return None
 
 
-def _row_values(grid: Grid, row: Row, plan: Plan, header: Sequence[Cell]) -> Matrix:
+def _row_values(sheet: Sheet, row: Row, plan: Plan, header: Sequence[Cell]) -> Matrix:
     values = _as_floats([row], plan)
     if values is not None:
         return values.ravel()
@@ -58,7 +58,7 @@ def _row_values(grid: Grid, row: Row, plan: Plan, header: Sequence[Cell]) -> Mat
         if is_missing(text) or FAILED_FORMULA.fullmatch(text):
             continue
         name = clean(header[column]) if column < len(header) else ""
-        place = f"{grid.name}, row {row.number}, column " + (
+        place = f"{sheet.name}, row {row.number}, column " + (
             f'"{name}"' if name else f"{column + 1}"
         )
         if AMBIGUOUS.fullmatch(text):

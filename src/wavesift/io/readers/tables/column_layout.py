@@ -9,7 +9,8 @@ from wavesift.arrays import Matrix, Vector
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.tables import headers
 from wavesift.io.readers.tables.cells import clean, is_blank, is_number
-from wavesift.io.readers.tables.evidence import (
+from wavesift.io.readers.tables.sheet import Row, Sheet
+from wavesift.io.readers.tables.signs import (
     GLANCE,
     glance,
     is_physical,
@@ -18,7 +19,6 @@ from wavesift.io.readers.tables.evidence import (
     roughness,
     strays,
 )
-from wavesift.io.readers.tables.grid import Grid, Row
 from wavesift.io.readers.wording import id_rank, names_axis
 
 
@@ -39,30 +39,30 @@ class InColumns:
         return f"{above} {self.affix}".strip()
 
 
-def find_in_columns(grid: Grid, options: Options) -> InColumns | None:
+def find_in_columns(sheet: Sheet, options: Options) -> InColumns | None:
     """Return the layout beside the likeliest column of positions, if there is any."""
-    middle = grid.head[len(grid.head) // 2]
+    middle = sheet.head[len(sheet.head) // 2]
     start = next(c for c, cell in enumerate([*middle.cells, 0.0]) if not is_blank(cell))
     best = None
     for column in range(max(start - 1, 0), start + 3):
-        found = _beside_column(grid, column, options)
+        found = _beside_column(sheet, column, options)
         if found and (names_axis(found.label) or is_physical(found.positions)):
             return found
         best = best or found
     return best
 
 
-def values_beside(grid: Grid, layout: InColumns) -> Matrix:
+def values_beside(sheet: Sheet, layout: InColumns) -> Matrix:
     """Return some of the numbers to the right of the axis."""
-    rows = grid.head[layout.first :][: min(len(layout.positions), 3 * GLANCE)]
+    rows = sheet.head[layout.first :][: min(len(layout.positions), 3 * GLANCE)]
     values = glance(rows, list(range(layout.axis_column + 1, max(row.extent() for row in rows))))
     return values[:, np.isfinite(values).any(axis=0)]
 
 
-def _beside_column(grid: Grid, column: int, options: Options) -> InColumns | None:
+def _beside_column(sheet: Sheet, column: int, options: Options) -> InColumns | None:
     """Return the layout with this column as its axis, if it can be one."""
-    top = grid.index_of(options.header) + 1 if options.header else 0
-    found = [headers.position(row.cell(column)) for row in grid.head[top:]]
+    top = sheet.index_of(options.header) + 1 if options.header else 0
+    found = [headers.position(row.cell(column)) for row in sheet.head[top:]]
     runs = groupby(enumerate(found, top), lambda item: item[1] and item[1][0])
     affix, run = max(
         ((affix, list(run)) for affix, run in runs if affix is not None),
@@ -72,12 +72,12 @@ def _beside_column(grid: Grid, column: int, options: Options) -> InColumns | Non
     if len(run) < 3 or (affix and not names_axis(affix) and len(affix.strip()) > 4):
         return None
     first = run[0][0]
-    positions = headers.channel_groups([grid.head[i].cell(column) for i, _ in run])[0].positions
+    positions = headers.channel_groups([sheet.head[i].cell(column) for i, _ in run])[0].positions
     if options.header is None and _starts_apart(positions):
         first, positions = first + 1, positions[1:]
-    header = _header_above(grid, first, column, options)
+    header = _header_above(sheet, first, column, options)
     layout = InColumns(header, first, column, positions, affix)
-    values = values_beside(grid, layout)
+    values = values_beside(sheet, layout)
     if not np.isfinite(values).any():
         return None
     is_named = names_axis(layout.label) and len(set(positions)) > 2
@@ -105,35 +105,35 @@ def _starts_apart(positions: Vector) -> bool:
     return 0 in apart and 1 not in apart
 
 
-def _header_above(grid: Grid, first: int, column: int, options: Options) -> Row | None:
+def _header_above(sheet: Sheet, first: int, column: int, options: Options) -> Row | None:
     """Return the row that names the spectra. Rows of lab values may come between."""
     if options.header is not None:
-        return grid.head[grid.index_of(options.header)] if options.header else None
-    body = grid.head[first : first + GLANCE]
+        return sheet.head[sheet.index_of(options.header)] if options.header else None
+    body = sheet.head[first : first + GLANCE]
     extent, top = body[0].extent(), first
-    for row in grid.head[:first] if extent - column > 2 else ():
+    for row in sheet.head[:first] if extent - column > 2 else ():
         if id_rank(clean(row.cell(column))) is not None and row.extent() >= extent:
             return row
-    while top and grid.head[top - 1].extent() >= extent - 1 > column - 1:
-        if extent - column == 2 and top < first and not _ends_in_lab_row(grid, top, column):
+    while top and sheet.head[top - 1].extent() >= extent - 1 > column - 1:
+        if extent - column == 2 and top < first and not _ends_in_lab_row(sheet, top, column):
             break  # above a lone spectrum, rows of two cells are its preamble
-        if top < first and len(grid.head[top - 1].filled()) < 0.6 * (extent - column):
+        if top < first and len(sheet.head[top - 1].filled()) < 0.6 * (extent - column):
             break
         top -= 1
-    rows = grid.head[top:first]
+    rows = sheet.head[top:first]
     named = [row for row in rows if id_rank(clean(row.cell(column))) is not None]
     axis = [row for row in rows if names_axis(clean(row.cell(column))) and len(row.filled()) > 1]
     header = next(iter(named + axis + rows), None)
     if header and extent - column > 2:
-        return Row(header.number, headers.aligned(replace(grid, notes=[]), header, body))
+        return Row(header.number, headers.aligned(replace(sheet, notes=[]), header, body))
     return header
 
 
-def _ends_in_lab_row(grid: Grid, index: int, column: int) -> bool:
+def _ends_in_lab_row(sheet: Sheet, index: int, column: int) -> bool:
     """Return whether a row is one of a run of lab values that starts below a row of ids."""
-    for row in reversed(grid.head[: index + 1]):
+    for row in reversed(sheet.head[: index + 1]):
         if id_rank(clean(row.cell(column))) is not None:
-            return row is not grid.head[index]
+            return row is not sheet.head[index]
         if not is_number(row.cell(column + 1)):
             break
     return False

@@ -18,8 +18,8 @@ from wavesift.io.readers.tables.cells import (
     is_number,
     is_word,
 )
-from wavesift.io.readers.tables.evidence import is_physical
-from wavesift.io.readers.tables.grid import Grid, Row
+from wavesift.io.readers.tables.sheet import Row, Sheet
+from wavesift.io.readers.tables.signs import is_physical
 from wavesift.io.readers.wording import id_rank, names_axis, unit_in
 from wavesift.spectra.column import spelled
 from wavesift.spectra.spectra import find_name
@@ -102,7 +102,7 @@ def with_decimal(positions: Vector, cells: Iterable[Cell], decimal: Decimal) -> 
     return positions
 
 
-def aligned(grid: Grid, header: Row, body: list[Row]) -> list[Cell]:
+def aligned(sheet: Sheet, header: Row, body: list[Row]) -> list[Cell]:
     """Return the header's cells, moved right by one if it skips the row names as R's does."""
     extent = header.extent()
     rows = [row for row in body[:20] if row.extent() >= extent]
@@ -119,15 +119,15 @@ def aligned(grid: Grid, header: Row, body: list[Row]) -> list[Cell]:
         or (is_number(header.cells[extent - 1]) and is_word(rows[0].cells[extent]))
     ):
         return header.cells
-    grid.notes.append("the header is one cell short, so the first column holds row names")
+    sheet.notes.append("the header is one cell short, so the first column holds row names")
     return ["", *header.cells]
 
 
-def check_width(grid: Grid, row: Row, width: int) -> None:
+def check_width(sheet: Sheet, row: Row, width: int) -> None:
     """Raise if a row has cells beyond the table's last column."""
     if len(row.cells) > width and row.extent() > width:
         raise InputError(
-            f"{grid.name}, row {row.number} has {row.extent()} cells, but the header has {width}. "
+            f"{sheet.name}, row {row.number} has {row.extent()} cells, but the header has {width}. "
             "Look for a missing name, or a separator inside a value."
         )
 

@@ -9,16 +9,16 @@ import numpy as np
 
 from wavesift.arrays import Matrix, Vector
 from wavesift.errors import InputError, listing
-from wavesift.io.readers import limits
+from wavesift.io.readers import sizes
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Scans
 from wavesift.io.readers.tables import headers
 from wavesift.io.readers.tables.body import parse_rows
 from wavesift.io.readers.tables.cells import Cell, Decimal, clean, is_blank, is_number
 from wavesift.io.readers.tables.column_layout import InColumns
-from wavesift.io.readers.tables.evidence import continues, is_regular
-from wavesift.io.readers.tables.grid import Grid, Parsed, Plan, Row
 from wavesift.io.readers.tables.long import unfold
+from wavesift.io.readers.tables.sheet import Parsed, Plan, Row, Sheet
+from wavesift.io.readers.tables.signs import continues, is_regular
 from wavesift.io.readers.wording import id_rank, names_axis, signal_in, summary_rows, unit_in
 from wavesift.spectra.column import Column
 from wavesift.spectra.spectra import find_name
@@ -28,9 +28,9 @@ POINTS = re.compile(r"^\W*(npoints|(nr|no|number)\.? of (data )?points)\b", re.I
 X_UNITS = re.compile(r"x[\s_-]*(units?|axis)|wave", re.I)
 
 
-def read_columns(grid: Grid, layout: InColumns, options: Options) -> Scans:
+def read_columns(sheet: Sheet, layout: InColumns, options: Options) -> Scans:
     """Return the table's spectra."""
-    body = grid.head[layout.first :][: len(layout.positions)]
+    body = sheet.head[layout.first :][: len(layout.positions)]
     header = layout.header.cells if layout.header else []
     width = max(len(row.cells) for row in body)
     used = [
@@ -44,21 +44,21 @@ def read_columns(grid: Grid, layout: InColumns, options: Options) -> Scans:
         if column > layout.axis_column and column not in used and not is_blank(cell)
     ]
     if empty and len(used) > 1:
-        grid.notes.append(f"left out the columns {listing(empty)}, which start without numbers")
-    plan = Plan(width, used, grid.decimal(body, options.decimal))
-    parsed, remarks = _parse(grid, layout, plan)
+        sheet.notes.append(f"left out the columns {listing(empty)}, which start without numbers")
+    plan = Plan(width, used, sheet.decimal(body, options.decimal))
+    parsed, remarks = _parse(sheet, layout, plan)
     labels = parsed.others[layout.axis_column]
     positions = headers.with_decimal(
         headers.channel_groups(labels)[0].positions, labels, plan.decimal
     )
     values = parsed.values
     names = [clean(header[column]) if column < len(header) else "" for column in used]
-    chosen = _spectra_among(grid, names, positions, values, options)
-    preamble = [row.text() for row in grid.head[: layout.first]]
+    chosen = _spectra_among(sheet, names, positions, values, options)
+    preamble = [row.text() for row in sheet.head[: layout.first]]
     declared = _stated(preamble, POINTS, lambda line: line.split()[-1].split("=")[-1])
     if declared and declared.isdecimal() and len(positions) < int(declared):
         raise InputError(
-            f"{grid.name} declares {declared} points but holds {len(positions)}. If it was cut "
+            f"{sheet.name} declares {declared} points but holds {len(positions)}. If it was cut "
             "on purpose, remove that line."
         )
     scans = Scans(
@@ -66,51 +66,51 @@ def read_columns(grid: Grid, layout: InColumns, options: Options) -> Scans:
         positions,
         unit=unit_in(layout.label) or _stated(preamble, X_UNITS, unit_in),
         signal=signal_in(names[chosen[0]]) or _stated(preamble, Y_UNITS, signal_in),
-        notes=grid.notes,
+        notes=sheet.notes,
     )
     names, columns = [names[n] for n in chosen], [used[n] for n in chosen]
-    for row in [*grid.head[: layout.first][-1:], *remarks]:
+    for row in [*sheet.head[: layout.first][-1:], *remarks]:
         is_unnamed = is_blank(row.cell(layout.axis_column)) and is_number(row.cell(columns[0]))
         if is_unnamed and not (layout.header and row.number == layout.header.number):
-            grid.notes.append(f"left out row {row.number}, which has no position or name")
+            sheet.notes.append(f"left out row {row.number}, which has no position or name")
     if len(chosen) > 1 or (layout.header and id_rank(layout.label) is not None):
         if len(set(names)) == 1 and signal_in(names[0]):
-            names = _titles(grid, layout, columns)
+            names = _titles(sheet, layout, columns)
         scans.ids = names if any(names) and options.id != "none" else None
         scans.counted = names[0] in ("0", "V1", "V2") and len(set(names)) == len(names)
         above = [
             r
-            for r in grid.head[: layout.first]
+            for r in sheet.head[: layout.first]
             if layout.header and r.number > layout.header.number
         ]
-        scans.columns = _lab_rows(grid, above + remarks, layout, columns, plan.decimal)
+        scans.columns = _lab_rows(sheet, above + remarks, layout, columns, plan.decimal)
         for name, column in scans.columns.items():
             edges = scans.X[:, :2], scans.X[:, :-3:-1]
             if any(continues(np.column_stack([column.numbers, edge])) for edge in edges):
-                grid.notes.append(headers.LOST_CHANNEL.format(name))
-    elif sample := _sample_name(grid.head[: layout.first]):
-        scans.columns = {"sample name": Column.of([sample], f"{grid.name}, spectrum ")}
+                sheet.notes.append(headers.LOST_CHANNEL.format(name))
+    elif sample := _sample_name(sheet.head[: layout.first]):
+        scans.columns = {"sample name": Column.of([sample], f"{sheet.name}, spectrum ")}
     where = f"positions in column {layout.axis_column + 1} from row {parsed.numbers[0]}"
-    grid.notes.append(f"one spectrum a column, {where}")
+    sheet.notes.append(f"one spectrum a column, {where}")
     if len(chosen) == 1 and layout.axis_column:
-        unfold(scans, grid, layout, parsed, plan.decimal)
+        unfold(scans, sheet, layout, parsed, plan.decimal)
     return scans
 
 
-def _parse(grid: Grid, layout: InColumns, plan: Plan) -> tuple[Parsed, list[Row]]:
+def _parse(sheet: Sheet, layout: InColumns, plan: Plan) -> tuple[Parsed, list[Row]]:
     """Return the channels' rows parsed, and the rows that follow them."""
     blocks: list[Parsed] = []
     below: list[Row] = []
     size, column = 0, layout.axis_column
     header = layout.header.cells if layout.header else []
-    for block in chain([grid.head[layout.first :]], grid.rest(plan)):
+    for block in chain([sheet.head[layout.first :]], sheet.rest(plan)):
         if not isinstance(block, Parsed):
             is_channel = _are_positions([row.cell(column) for row in block], layout.affix)
             below += [row for row, kept in zip(block, is_channel, strict=True) if not kept]
-            block = parse_rows(grid, list(compress(block, is_channel)), plan, header)
+            block = parse_rows(sheet, list(compress(block, is_channel)), plan, header)
         blocks.append(block)
         size += block.values.size
-        limits.check_size(grid.name, size, limits.VALUES, "values")
+        sizes.check_size(sheet.name, size, sizes.VALUES, "values")
     numbers = [number for block in blocks for number in block.numbers]
     others = {c: [cell for b in blocks for cell in b.others[c]] for c in blocks[0].others}
     is_channel = _are_positions(others[column], layout.affix)
@@ -118,7 +118,7 @@ def _parse(grid: Grid, layout: InColumns, plan: Plan) -> tuple[Parsed, list[Row]
     stray += [r.number for r in below if r.number < numbers[-1] and any(map(is_number, r.cells))]
     if stray:
         raise InputError(
-            f"{grid.name}, row {min(stray)} stands among the channels, but has no position in "
+            f"{sheet.name}, row {min(stray)} stands among the channels, but has no position in "
             f"column {column + 1}. Correct or remove it."
         )
     return Parsed(numbers, np.concatenate([block.values for block in blocks]), {**others}), below
@@ -131,11 +131,11 @@ def _are_positions(cells: Sequence[Cell], affix: str) -> list[bool]:
 
 
 def _spectra_among(
-    grid: Grid, names: list[str], positions: Vector, values: Matrix, options: Options
+    sheet: Sheet, names: list[str], positions: Vector, values: Matrix, options: Options
 ) -> list[int]:
     """Return which columns are spectra, rather than the axis again, raw counts or a mean."""
     if options.block:
-        return [names.index(find_name(f"column in {grid.name} named", options.block, names))]
+        return [names.index(find_name(f"column in {sheet.name} named", options.block, names))]
     chosen = []
     for index, name in enumerate(names):
         if np.array_equal(values[:, index], positions):
@@ -143,13 +143,13 @@ def _spectra_among(
         if names_axis(name) and is_regular(values[:, index]):
             if index:
                 raise InputError(
-                    f'{grid.name}: the column "{name}" is a second, different axis. Save spectra '
+                    f'{sheet.name}: the column "{name}" is a second, different axis. Save spectra '
                     "on different grids as separate files."
                 )
             continue  # the same channels in another unit
         chosen.append(index)
     if not chosen:
-        raise InputError(f"{grid.name} holds wavelengths but no spectra.")
+        raise InputError(f"{sheet.name} holds wavelengths but no spectra.")
     # An instrument's export has one result beside its raw signals; samples have other names.
     signals = [signal_in(names[index]) for index in chosen]
     signal = "absorbance" if "absorbance" in signals else next(filter(None, signals), None)
@@ -161,18 +161,18 @@ def _spectra_among(
     ]
     kept = kept[: len(kept) - summary_rows([names[index] for index in kept])]
     if left := [f'"{names[index]}"' for index in sorted(set(chosen) - set(kept))]:
-        grid.notes.append(f"left out the columns {listing(left)} (--block reads one)")
+        sheet.notes.append(f"left out the columns {listing(left)} (--block reads one)")
     return kept
 
 
-def _titles(grid: Grid, layout: InColumns, columns: list[int]) -> list[str]:
+def _titles(sheet: Sheet, layout: InColumns, columns: list[int]) -> list[str]:
     """Return the names in the row above a header that only says "Wavelength, Abs" many times."""
-    above = [row for row in grid.head[: layout.first] if len(row.filled()) == len(columns)]
+    above = [row for row in sheet.head[: layout.first] if len(row.filled()) == len(columns)]
     return [clean(cell) for cell in above[-1].filled()] if above else [""] * len(columns)
 
 
 def _lab_rows(
-    grid: Grid, rows: list[Row], layout: InColumns, columns: list[int], decimal: Decimal
+    sheet: Sheet, rows: list[Row], layout: InColumns, columns: list[int], decimal: Decimal
 ) -> dict[str, Column]:
     """Return the named rows above and below the channels as columns of the table."""
     rows = [row for row in rows if any(not is_blank(row.cell(column)) for column in columns)]
@@ -182,7 +182,7 @@ def _lab_rows(
     return {
         name: decimal.column(
             [rows[n].cell(column) for column in columns],
-            f'{grid.name}, row {rows[n].number} ("{name}"), column ',
+            f'{sheet.name}, row {rows[n].number} ("{name}"), column ',
             numbers,
         )
         for n, name in names.items()

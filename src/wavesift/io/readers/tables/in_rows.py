@@ -12,45 +12,45 @@ from wavesift.io.readers.scans import Scans
 from wavesift.io.readers.tables import headers
 from wavesift.io.readers.tables.body import parse_rows
 from wavesift.io.readers.tables.cells import Cell, clean, clean_all, is_blank, is_number, is_word
-from wavesift.io.readers.tables.evidence import GLANCE, continues, glance, is_regular, strays
-from wavesift.io.readers.tables.grid import Grid, Parsed, Plan, Row
 from wavesift.io.readers.tables.row_layout import InRows
+from wavesift.io.readers.tables.sheet import Parsed, Plan, Row, Sheet
+from wavesift.io.readers.tables.signs import GLANCE, continues, glance, is_regular, strays
 from wavesift.io.readers.wording import id_rank, signal_in, summary_rows, unit_in
 from wavesift.spectra.column import spelled
 
 
-def read_rows(grid: Grid, layout: InRows, options: Options) -> Iterator[Scans]:
+def read_rows(sheet: Sheet, layout: InRows, options: Options) -> Iterator[Scans]:
     """Yield the table's spectra, a block of rows at a time."""
-    table = _Table(grid, layout, options)
+    table = _Table(sheet, layout, options)
     found = False
-    for block in chain([grid.head[layout.first :]], grid.rest(table.plan)):
+    for block in chain([sheet.head[layout.first :]], sheet.rest(table.plan)):
         if isinstance(block, Parsed) and table.may_hold_header(block):
             block = block.rows(table.plan)
         if not isinstance(block, Parsed):
             rows = [row for row in block if table.is_spectrum(row)]
-            block = parse_rows(grid, rows, table.plan, table.header)
+            block = parse_rows(sheet, rows, table.plan, table.header)
         if len(block.numbers):
             found = True
             yield table.scans(block)
     if not found:
-        raise InputError(f"{grid.name} has a header but no spectra below it.")
-    if grid.notes:  # on a footer that came in a block of its own
-        yield table.scans(parse_rows(grid, [], table.plan, table.header))
+        raise InputError(f"{sheet.name} has a header but no spectra below it.")
+    if sheet.notes:  # on a footer that came in a block of its own
+        yield table.scans(parse_rows(sheet, [], table.plan, table.header))
 
 
 class _Table:
     """What the head says about the table, applied to each block of it."""
 
-    def __init__(self, grid: Grid, layout: InRows, options: Options) -> None:
-        self.grid, self.layout = grid, layout
+    def __init__(self, sheet: Sheet, layout: InRows, options: Options) -> None:
+        self.sheet, self.layout = sheet, layout
         channels = layout.channels
-        body = [row for row in grid.head[layout.first :] if self._has_numbers(row)]
+        body = [row for row in sheet.head[layout.first :] if self._has_numbers(row)]
         self.header = self._full_header(body)
         width = len(self.header) or max((len(row.cells) for row in body), default=0)
         if body and all(len(r.cells) == len(body[0].cells) > width >= r.extent() for r in body):
             width = len(body[0].cells)  # every row ends in a separator
         self.plan = Plan(
-            max(width, channels[-1] + 1), channels, grid.decimal(body, options.decimal)
+            max(width, channels[-1] + 1), channels, sheet.decimal(body, options.decimal)
         )
         self.positions = layout.positions
         if layout.header and layout.positions is not None:
@@ -61,12 +61,12 @@ class _Table:
         self.id_column = headers.id_column(self.header, self.names, body, options)
         self.id_name = "id" if self.id_column is None else self.names.pop(self.id_column)
         corner = clean(self.header[0]) if self.header and channels[0] == 1 else ""
-        above = " ".join(row.text() for row in grid.head[: max(layout.first - 1, 0)][-10:])
+        above = " ".join(row.text() for row in sheet.head[: max(layout.first - 1, 0)][-10:])
         self.unit = unit_in(layout.affix) or unit_in(corner)
         self.signal = signal_in(layout.affix) or (signal_in(corner) if unit_in(corner) else None)
         if not self.signal and (signal := signal_in(above)):
             self.signal = signal
-            grid.notes.append(f"by the rows above the header, the values are {signal} (--signal)")
+            sheet.notes.append(f"by the rows above the header, the values are {signal} (--signal)")
         self.words = {c: cell for c in others[:5] if is_word(cell := Row(0, self.header).cell(c))}
         self.counted = self.id_name.startswith("column ") and all(
             clean(row.cell(self.id_column or 0)).isdigit() for row in body[:1]
@@ -84,7 +84,7 @@ class _Table:
         """Return whether a row is a sample's, rather than units, a remark or the header again."""
         if not self._repeats_header(row) and (self._has_numbers(row) or self._is_faulty(row)):
             return True
-        self.grid.notes.append(f'left out row {row.number} ("{row.text()[:40]}"): not a spectrum')
+        self.sheet.notes.append(f'left out row {row.number} ("{row.text()[:40]}"): not a spectrum')
         return False
 
     def scans(self, block: Parsed) -> Scans:
@@ -93,13 +93,13 @@ class _Table:
         rows = np.asarray(block.numbers[:count], dtype=int)
         columns = {
             name: self.plan.decimal.column(
-                block.others[column][:count], f'{self.grid.name}, column "{name}", row ', rows
+                block.others[column][:count], f'{self.sheet.name}, column "{name}", row ', rows
             )
             for column, name in self.names.items()
         }
         ids = None if self.id_column is None else clean_all(block.others[self.id_column][:count])
-        notes = self.grid.notes.copy()
-        self.grid.notes.clear()
+        notes = self.sheet.notes.copy()
+        self.sheet.notes.clear()
         return Scans(
             *(block.values[:count], self.positions, ids, columns, self.unit, self.signal),
             notes=notes,
@@ -140,7 +140,7 @@ class _Table:
         is_moved = any(row.cell(c) != w and w in row.cells for c, w in self.words.items())
         if is_moved if is_same else has_name and is_regular(groups[0].positions):
             raise InputError(
-                f"{self.grid.name}, row {row.number} is a second header, which differs from the "
+                f"{self.sheet.name}, row {row.number} is a second header, which differs from the "
                 f"one in row {header.number}. Save the two tables as separate files."
             )
         return is_same
@@ -151,17 +151,17 @@ class _Table:
         rows = zip(*(block.others[column][-10:] for column in columns), strict=True)
         labels = [clean(next((cell for cell in row if not is_blank(cell)), "")) for row in rows]
         if count := summary_rows(labels):
-            self.grid.notes.append(f"left out the summary rows {listing(labels[-count:])}")
+            self.sheet.notes.append(f"left out the summary rows {listing(labels[-count:])}")
         return count
 
     def _full_header(self, body: list[Row]) -> list[Cell]:
         """Return the header, its gaps filled from a row of names just below or above it."""
         if self.layout.header is None:
             return []
-        head, header = self.grid.head, list(self.layout.header.cells)
+        head, header = self.sheet.head, list(self.layout.header.cells)
         index = next(n for n, row in enumerate(head) if row.number == self.layout.header.number)
         if len(header) > len(head[index].cells):
-            headers.aligned(self.grid, head[index], head[index + 1 :])  # for its note
+            headers.aligned(self.sheet, head[index], head[index + 1 :])  # for its note
         channels = set(self.layout.channels)
         for row in head[index + 1 : index + 2] + head[max(index - 1, 0) : index]:
             names = {c: cell for c, cell in enumerate(row.cells) if c not in channels}
@@ -172,7 +172,7 @@ class _Table:
         return header
 
     def _describe(self, body: list[Row]) -> None:
-        layout, notes = self.layout, self.grid.notes
+        layout, notes = self.layout, self.sheet.notes
         first, last = layout.channels[0], layout.channels[-1]
         header = f"header in row {layout.header.number}" if layout.header else "no header"
         ids = "no ids" if self.id_column is None else f'ids from "{self.id_name}"'
@@ -187,7 +187,7 @@ class _Table:
 
     def _doubt_edges(self, body: list[Row]) -> None:
         """Note the columns at the ends of the channels that may be on the wrong side."""
-        channels, positions, notes = self.layout.channels, self.layout.positions, self.grid.notes
+        channels, positions, notes = self.layout.channels, self.layout.positions, self.sheet.notes
         if numbered := [name for name in self.names.values() if is_number(name)]:
             notes.append(f"taken as lab values, not channels: {listing(numbered)} (--channels)")
         if positions is None or len(channels) < 12 or not body:

@@ -11,7 +11,7 @@ from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import LabTable
 from wavesift.io.readers.tables import headers
 from wavesift.io.readers.tables.cells import clean, is_number, is_word
-from wavesift.io.readers.tables.grid import Grid, Row
+from wavesift.io.readers.tables.sheet import Row, Sheet
 from wavesift.io.readers.wording import id_rank, summary_rows
 
 UNIT = re.compile(
@@ -19,43 +19,43 @@ UNIT = re.compile(
 )
 
 
-def read_lab_table(grid: Grid, options: Options) -> LabTable:
-    """Return the grid's named columns, and its ids if it has any."""
-    rows = [*grid.head, *chain.from_iterable(b for b in grid.rest(None) if isinstance(b, list))]
+def read_lab_table(sheet: Sheet, options: Options) -> LabTable:
+    """Return the sheet's named columns, and its ids if it has any."""
+    rows = [*sheet.head, *chain.from_iterable(b for b in sheet.rest(None) if isinstance(b, list))]
     if not rows:
-        raise InputError(f"{grid.name} is empty.")
-    index = grid.index_of(options.header) if options.header else -1
+        raise InputError(f"{sheet.name} is empty.")
+    index = sheet.index_of(options.header) if options.header else -1
     if options.header is None:
-        index = _header_index(grid.head)
+        index = _header_index(sheet.head)
     body = [row for row in rows[index + 1 :] if not _is_comment(row)]
     if body and all(UNIT.fullmatch(clean(cell)) for cell in body[0].filled()[1:] or body[0].cells):
         is_sample = len(body[0].filled()) == len(body[0].cells) and not UNIT.match(body[0].text())
         body = body if is_sample else body[1:]
     body = body[: len(body) - summary_rows([clean(row.filled()[0]) for row in body[-10:]])]
     if not body:
-        raise InputError(f"{grid.name} has a header but no values below it.")
-    header = headers.aligned(grid, rows[index], body) if index >= 0 else []
+        raise InputError(f"{sheet.name} has a header but no values below it.")
+    header = headers.aligned(sheet, rows[index], body) if index >= 0 else []
     width = len(header) or max(row.extent() for row in body)
     for row in body:
-        headers.check_width(grid, row, width)
-    decimal = grid.decimal(body, options.decimal)
+        headers.check_width(sheet, row, width)
+    decimal = sheet.decimal(body, options.decimal)
     names = headers.column_names(header, range(width), body)
     id_column = headers.id_column(header, names, body, options) if len(names) > 1 else None
     id_name = "id" if id_column is None else names.pop(id_column)
     numbers = np.array([row.number for row in body])
     columns = {
         name: decimal.column(
-            [r.cell(c) for r in body], f'{grid.name}, column "{name}", row ', numbers
+            [r.cell(c) for r in body], f'{sheet.name}, column "{name}", row ', numbers
         )
         for c, name in names.items()
     }
     if not columns:
-        raise InputError(f"{grid.name} has no named column.")
+        raise InputError(f"{sheet.name} has no named column.")
     if skipped := len(rows) - index - 1 - len(body):
-        grid.notes.append(f"left out {skipped} row(s) of units, remarks or totals")
-    grid.notes.append(f"header in row {rows[index].number}" if header else "no header")
+        sheet.notes.append(f"left out {skipped} row(s) of units, remarks or totals")
+    sheet.notes.append(f"header in row {rows[index].number}" if header else "no header")
     ids = None if id_column is None else [clean(row.cell(id_column)) for row in body]
-    return LabTable(grid.name, columns, None if ids is None else np.array(ids, object), id_name)
+    return LabTable(sheet.name, columns, None if ids is None else np.array(ids, object), id_name)
 
 
 def _header_index(rows: list[Row]) -> int:

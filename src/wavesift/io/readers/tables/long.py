@@ -6,11 +6,11 @@ from wavesift.io.readers.scans import Scans
 from wavesift.io.readers.tables import headers
 from wavesift.io.readers.tables.cells import Decimal, clean_all
 from wavesift.io.readers.tables.column_layout import InColumns
-from wavesift.io.readers.tables.grid import Grid, Parsed
+from wavesift.io.readers.tables.sheet import Parsed, Sheet
 from wavesift.io.readers.wording import id_rank
 
 
-def unfold(scans: Scans, grid: Grid, layout: InColumns, table: Parsed, decimal: Decimal) -> None:
+def unfold(scans: Scans, sheet: Sheet, layout: InColumns, table: Parsed, decimal: Decimal) -> None:
     """Part one column of values into spectra, if its positions repeat for one id after another."""
     positions = scans.positions
     assert positions is not None
@@ -20,7 +20,7 @@ def unfold(scans: Scans, grid: Grid, layout: InColumns, table: Parsed, decimal: 
     by_position = positions[1] == positions[0]  # as melt leaves it
     rows = np.arange(len(positions)).reshape((count, -1), order="F" if by_position else "C")
     header = layout.header.cells if layout.header else []
-    names = headers.column_names(header, range(layout.axis_column), grid.head[layout.first :])
+    names = headers.column_names(header, range(layout.axis_column), sheet.head[layout.first :])
     cells = {c: np.array(clean_all(table.others[c]), dtype=object)[rows] for c in names}
     # What is the same all along a spectrum describes its sample.
     names = {c: name for c, name in names.items() if (cells[c] == cells[c][:, :1]).all()}
@@ -32,7 +32,7 @@ def unfold(scans: Scans, grid: Grid, layout: InColumns, table: Parsed, decimal: 
     numbers = np.asarray(table.numbers)[rows[:, 0]]
     scans.columns = {
         name: decimal.column(
-            cells[c][:, 0].tolist(), f'{grid.name}, column "{name}", row ', numbers
+            cells[c][:, 0].tolist(), f'{sheet.name}, column "{name}", row ', numbers
         )
         for c, name in names.items()
     }

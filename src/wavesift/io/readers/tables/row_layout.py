@@ -10,7 +10,8 @@ from wavesift.errors import InputError
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.tables import headers
 from wavesift.io.readers.tables.cells import Decimal, clean, is_number, is_word
-from wavesift.io.readers.tables.evidence import (
+from wavesift.io.readers.tables.sheet import Row, Sheet
+from wavesift.io.readers.tables.signs import (
     GLANCE,
     differs,
     glance,
@@ -22,7 +23,6 @@ from wavesift.io.readers.tables.evidence import (
     is_surely_axis,
     strays,
 )
-from wavesift.io.readers.tables.grid import Grid, Row
 from wavesift.io.readers.wording import id_rank
 from wavesift.spectra.axis import ends
 
@@ -38,18 +38,20 @@ class InRows:
     affix: str = ""
 
 
-def find_in_rows(grid: Grid, options: Options) -> InRows | None:
+def find_in_rows(sheet: Sheet, options: Options) -> InRows | None:
     """Return the layout under the likeliest header, if any row can be one."""
-    head = grid.head
+    head = sheet.head
     if options.header == 0:
         filled = [c for c, cell in enumerate(head[0].cells) if is_number(cell)]
-        channels = _stated_channels(grid, options) or filled
+        channels = _stated_channels(sheet, options) or filled
         return InRows(None, 0, channels, None) if channels else None
-    indices = [grid.index_of(options.header)] if options.header else range(len(head))
+    indices = [sheet.index_of(options.header)] if options.header else range(len(head))
     widest = max(len(row.cells) for row in head[:: len(head) // GLANCE + 1])
     best, data_rows = None, 0
     for index in indices:
-        found = _under_header(grid, index, options) if len(head[index].cells) > widest / 3 else None
+        found = (
+            _under_header(sheet, index, options) if len(head[index].cells) > widest / 3 else None
+        )
         if found and (not best or len(found.channels) > 2 * len(best.channels)):
             best = found
         # Below a few full rows of numbers there is no header left to find.
@@ -57,19 +59,19 @@ def find_in_rows(grid: Grid, options: Options) -> InRows | None:
         data_rows = data_rows + 1 if sum(map(is_number, cells[-8:])) >= min(widest, 5) else 0
         if data_rows > 2 or (best and len(best.channels) > widest / 2):
             break
-    return _with_second_header(grid, best) if best and not options.header else best
+    return _with_second_header(sheet, best) if best and not options.header else best
 
 
-def _under_header(grid: Grid, index: int, options: Options) -> InRows | None:
+def _under_header(sheet: Sheet, index: int, options: Options) -> InRows | None:
     """Return the layout with this row as its header, if it can be one."""
-    row, below = grid.head[index], grid.head[index + 1 : index + 1 + GLANCE]
+    row, below = sheet.head[index], sheet.head[index + 1 : index + 1 + GLANCE]
     groups = headers.channel_groups(row.cells)
     if not groups and not options.channels:
         return None
-    trial = replace(grid, notes=[])  # the note on a short header is for the row that is chosen
+    trial = replace(sheet, notes=[])  # the note on a short header is for the row that is chosen
     header = Row(row.number, headers.aligned(trial, row, below))
     shift = len(header.cells) - len(row.cells)
-    if stated := _stated_channels(grid, options):
+    if stated := _stated_channels(sheet, options):
         groups = headers.channel_groups([header.cell(column) for column in stated])
         if not groups or len(groups[0].indices) < len(stated):
             named = all(is_word(header.cell(column)) for column in stated)
@@ -127,10 +129,10 @@ def _is_header(layout: InRows, header: Row, below: list[Row]) -> bool:
     return is_sized or (stands_out and len(positions) > 7)
 
 
-def _with_second_header(grid: Grid, layout: InRows) -> InRows:
+def _with_second_header(sheet: Sheet, layout: InRows) -> InRows:
     """Pass over further rows of positions, and prefer wavelengths to channel numbers."""
-    while len(layout.channels) > 4 and (below := grid.head[layout.first + 1 :][:GLANCE]):
-        row = grid.head[layout.first]
+    while len(layout.channels) > 4 and (below := sheet.head[layout.first + 1 :][:GLANCE]):
+        row = sheet.head[layout.first]
         positions = np.array([Decimal().number(row.cell(column)) for column in layout.channels])
         values = glance(below, layout.channels)
         is_axis = is_counting(positions) or (is_physical(positions) and is_regular(positions))
@@ -143,18 +145,18 @@ def _with_second_header(grid: Grid, layout: InRows) -> InRows:
             layout.positions is None or is_physical(layout.positions)
         ):
             layout = replace(layout, positions=positions)
-        grid.notes.append(f"row {row.number} gives channel positions too")
+        sheet.notes.append(f"row {row.number} gives channel positions too")
     return layout
 
 
-def _stated_channels(grid: Grid, options: Options) -> list[int]:
+def _stated_channels(sheet: Sheet, options: Options) -> list[int]:
     if not options.channels:
         return []
     first, last = ends(options.channels, "--channels")
-    width = max(len(row.cells) for row in grid.head)
+    width = max(len(row.cells) for row in sheet.head)
     if not 1 <= first <= last <= width:
         raise InputError(
-            f"{grid.name} has columns 1-{width}, so --channels cannot be {options.channels}. "
+            f"{sheet.name} has columns 1-{width}, so --channels cannot be {options.channels}. "
             "It counts columns; --range chooses wavelengths."
         )
     return list(range(int(first) - 1, int(last)))

@@ -1,4 +1,4 @@
-"""Delimited text, plain or gzipped, as a grid."""
+"""Delimited text, plain or gzipped, as a sheet."""
 
 import csv
 import gzip
@@ -19,11 +19,11 @@ import numpy as np
 from charset_normalizer import from_bytes
 
 from wavesift.errors import InputError
-from wavesift.io.readers import limits
+from wavesift.io.readers import sizes
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import NoSpectraError
 from wavesift.io.readers.tables.cells import SIMPLE, Cell, is_missing
-from wavesift.io.readers.tables.grid import HEAD_ROWS, Block, Grid, Parsed, Plan, Row
+from wavesift.io.readers.tables.sheet import HEAD_ROWS, Block, Parsed, Plan, Row, Sheet
 
 GZIP = b"\x1f\x8b"
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
@@ -34,8 +34,8 @@ FIELD = re.compile(r'"((?:[^"]|"")*)"|(\S+)')
 
 
 @contextmanager
-def open_text(path: Path, options: Options) -> Iterator[Grid]:
-    """Yield the file's grid, whose rows can be read until the block ends."""
+def open_text(path: Path, options: Options) -> Iterator[Sheet]:
+    """Yield the file's sheet, whose rows can be read until the block ends."""
     with path.open("rb") as raw:
         data: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP) else raw
         try:
@@ -45,10 +45,10 @@ def open_text(path: Path, options: Options) -> Iterator[Grid]:
             found: Any = from_bytes(sample, cp_isolation=ENCODINGS, threshold=np.inf).best()
             encoding = options.encoding or found.encoding
             with _decoded(data, encoding) as file:
-                grid = _Lines(str(path), file).grid(options)
+                sheet = _Lines(str(path), file).sheet(options)
                 if not options.encoding and not encoding.startswith("utf"):
-                    grid.notes.append(f"text taken as {encoding} ({options.flag}encoding)")
-                yield grid
+                    sheet.notes.append(f"text taken as {encoding} ({options.flag}encoding)")
+                yield sheet
         except (gzip.BadGzipFile, zlib.error, EOFError) as error:
             raise InputError(f"{path} is damaged and cannot be unpacked: {error}.") from None
         except UnicodeError as error:
@@ -112,7 +112,7 @@ class _Lines:
         self.separator = ","
         self.notes: list[str] = []
 
-    def grid(self, options: Options) -> Grid:
+    def sheet(self, options: Options) -> Sheet:
         lines: list[str] = []
         size = 0
         while len(lines) < (HEAD_ROWS if size < BLOCK else 12) and (line := self._line()):
@@ -132,15 +132,15 @@ class _Lines:
             raise InputError(f"{options.flag}separator takes a character, or tab or space.")
         self.count = int(bool(hint))
         head = self._rows(lines[self.count :])
-        grid = Grid(self.name, head, self._rest, self.separator, self.notes)
-        if not stated and self.separator != "," and any(len(row.cells) > 1 for row in grid.head):
+        sheet = Sheet(self.name, head, self._rest, self.separator, self.notes)
+        if not stated and self.separator != "," and any(len(row.cells) > 1 for row in sheet.head):
             word = next(word for word, mark in SEPARATORS.items() if mark == self.separator)
-            grid.notes.append(f"{word}s between cells")
-        return grid
+            sheet.notes.append(f"{word}s between cells")
+        return sheet
 
     def _line(self) -> str:
-        line = self.file.readline(limits.LINE_CHARACTERS + 1)
-        limits.check_size(f"{self.name}: a line", len(line), limits.LINE_CHARACTERS, "characters")
+        line = self.file.readline(sizes.LINE_CHARACTERS + 1)
+        sizes.check_size(f"{self.name}: a line", len(line), sizes.LINE_CHARACTERS, "characters")
         return line
 
     def _rest(self, plan: Plan | None) -> Iterator[Block]:

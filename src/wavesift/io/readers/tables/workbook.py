@@ -1,4 +1,4 @@
-"""The sheets of an Excel or OpenDocument workbook as grids."""
+"""The sheets of an Excel or OpenDocument workbook."""
 
 import zipfile
 from collections.abc import Iterator
@@ -10,13 +10,13 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from wavesift.errors import InputError
-from wavesift.io.readers import limits
+from wavesift.io.readers import sizes
 from wavesift.io.readers.tables.cells import Cell
-from wavesift.io.readers.tables.grid import HEAD_ROWS, Grid, Row, has_content
+from wavesift.io.readers.tables.sheet import HEAD_ROWS, Row, Sheet, has_content
 from wavesift.spectra.spectra import find_name
 
 
-def sheet_grids(path: Path, wanted: list[str]) -> list[Grid]:
+def workbook_sheets(path: Path, wanted: list[str]) -> list[Sheet]:
     """Return the wanted sheets or, if none is named, all that are visible and not empty."""
     try:
         _check_size(path)
@@ -28,14 +28,14 @@ def sheet_grids(path: Path, wanted: list[str]) -> list[Grid]:
                 if sheet.visible == SheetVisibleEnum.Visible
                 and sheet.typ == SheetTypeEnum.WorkSheet
             ]
-            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+            pages = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
         raise InputError(
             f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx or CSV, "
             "without a password; if it is an archive, unpack it."
         ) from None
-    grids = [Grid.of(f'{path}, sheet "{s.name}"', _blocks(s), s.name) for s in sheets]
-    return [grid for grid in grids if grid.head or wanted] or [Grid.of(str(path), iter([]))]
+    sheets = [Sheet.of(f'{path}, sheet "{s.name}"', _blocks(s), s.name) for s in pages]
+    return [sheet for sheet in sheets if sheet.head or wanted] or [Sheet.of(str(path), iter([]))]
 
 
 def _check_size(path: Path) -> None:
@@ -43,12 +43,12 @@ def _check_size(path: Path) -> None:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
-    limits.check_size(f"{path}, unpacked,", size, limits.FILE_BYTES)
+    sizes.check_size(f"{path}, unpacked,", size, sizes.FILE_BYTES)
 
 
-def _blocks(sheet: Any) -> Iterator[list[Row]]:
+def _blocks(page: Any) -> Iterator[list[Row]]:
     # The empty margin is kept so that rows and columns have the numbers that the user sees.
-    lines = enumerate(sheet.to_python(skip_empty_area=False, preserve_errors=True), 1)
+    lines = enumerate(page.to_python(skip_empty_area=False, preserve_errors=True), 1)
     rows = (Row(n, as_cells(values)) for n, values in lines if has_content(values))
     return iter(lambda: list(islice(rows, HEAD_ROWS)), [])
 

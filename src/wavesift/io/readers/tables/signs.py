@@ -4,7 +4,7 @@ import numpy as np
 
 from wavesift.arrays import Matrix, Vector
 from wavesift.io.readers.tables.cells import Cell, Decimal
-from wavesift.io.readers.tables.grid import Row
+from wavesift.io.readers.tables.sheet import Row
 
 GLANCE = 24  # rows and columns that are enough to tell numbers from words, smooth from rough
 

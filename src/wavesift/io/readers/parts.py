@@ -1,4 +1,4 @@
-"""Reading file after file into batches that have ids, an ascending axis and one kind of signal."""
+"""Reading file after file into parts that have ids, an ascending axis and one kind of signal."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,33 +7,33 @@ from itertools import chain, islice
 import numpy as np
 
 from wavesift.errors import InputError
-from wavesift.io.readers import limits
+from wavesift.io.readers import sizes
 from wavesift.io.readers.folders import Source
 from wavesift.io.readers.formats import read_file
 from wavesift.io.readers.joining import join
 from wavesift.io.readers.notes import Notes
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.scans import Batch, NoSpectraError, Scans, ascending, stacked
+from wavesift.io.readers.scans import NoSpectraError, Part, Scans, ascending, stacked
 from wavesift.spectra.matching import measured, on_axis, same_grid
 from wavesift.spectra.spectra import find_name, folded
 
 
-def read_batches(
+def read_parts(
     sources: list[Source], options: Options, notes: Notes, streamed: bool
-) -> Iterator[Batch]:
+) -> Iterator[Part]:
     """Yield the spectra of all the files, in order."""
-    stated: Batch | None = None
+    stated: Part | None = None
     passed_over = []
     for source in sources:
         try:
-            for batch in _file_batches(source, options, notes, streamed, len(sources) > 1):
-                if batch.signal and stated and batch.signal != stated.signal:
+            for part in _file_parts(source, options, notes, streamed, len(sources) > 1):
+                if part.signal and stated and part.signal != stated.signal:
                     raise InputError(
-                        f"{stated.source} holds {stated.signal} but {batch.source} holds "
-                        f"{batch.signal}. Read them apart, or export them alike."
+                        f"{stated.source} holds {stated.signal} but {part.source} holds "
+                        f"{part.signal}. Read them apart, or export them alike."
                     )
-                stated = batch if batch.signal and not stated else stated
-                yield batch
+                stated = part if part.signal and not stated else stated
+                yield part
         except NoSpectraError as error:
             passed_over.append(source.path)
             if not source.in_folder or len(passed_over) == len(sources):
@@ -41,55 +41,55 @@ def read_batches(
             notes.add(source.path, ["NOT read, as no spectra were found in it"])
 
 
-def on_one_axis(batches: list[Batch], options: Options, notes: Notes) -> list[Batch]:
-    """Return the batches on the first one's axis, or the part of it that all of them cover."""
-    first = batches[0]
-    strangers = [batch for batch in batches if not same_grid(batch.axis, first.axis)]
+def on_one_axis(parts: list[Part], options: Options, notes: Notes) -> list[Part]:
+    """Return the parts on the first one's axis, or the part of it that all of them cover."""
+    first = parts[0]
+    strangers = [part for part in parts if not same_grid(part.axis, first.axis)]
     if not strangers:
-        return batches
+        return parts
     if not options.interpolate:
         raise InputError(
             f"{first.source} covers {first.axis} but {strangers[0].source} covers "
             f"{strangers[0].axis}. The grids differ; --interpolate resamples the spectra."
         )
-    covered = np.all([measured(batch.axis, first.axis) for batch in strangers], axis=0)
+    covered = np.all([measured(part.axis, first.axis) for part in strangers], axis=0)
     if not covered.any():
         raise InputError(
             f"{first.source} covers {first.axis}, and no part of that is in all the other files: "
             f"{strangers[0].source} covers {strangers[0].axis}."
         )
     axis = first.axis.take(covered)
-    for batch in strangers:
-        notes.add(batch.source, [f"resampled to {axis}"])
-    return [replace(b, X=on_axis(b.X, b.axis, axis, interpolate=True), axis=axis) for b in batches]
+    for part in strangers:
+        notes.add(part.source, [f"resampled to {axis}"])
+    return [replace(b, X=on_axis(b.X, b.axis, axis, interpolate=True), axis=axis) for b in parts]
 
 
-def _file_batches(
+def _file_parts(
     source: Source, options: Options, notes: Notes, streamed: bool, among_others: bool
-) -> Iterator[Batch]:
+) -> Iterator[Part]:
     blocks = read_file(source.path, options, streamed)
     first = next(blocks)
-    batches = _named(chain([first], blocks), source, options, notes, among_others)
+    parts = _named(chain([first], blocks), source, options, notes, among_others)
     if streamed and not first.lab_tables:
-        yield from batches
+        yield from parts
         return
-    batch = _gathered(batches)
+    part = _gathered(parts)
     for lab in first.lab_tables:
         # What stands beside the spectra comes first: another sheet may hold predictions.
-        taken = set(map(folded, batch.columns))
+        taken = set(map(folded, part.columns))
         renamed = {n: f"{n} (2)" if folded(n) in taken else n for n in lab.columns}
         lab = replace(lab, columns={renamed[n]: column for n, column in lab.columns.items()})
         try:
-            batch, joined = join(batch, lab, options)
+            part, joined = join(part, lab, options)
         except InputError as error:  # nobody asked for this sheet, so it can't stop the work
             joined = [f"NOT joined. {str(error).rstrip('.')}"]
         notes.add(lab.name, joined)
-    yield batch
+    yield part
 
 
 def _named(
     blocks: Iterator[Scans], source: Source, options: Options, notes: Notes, among_others: bool
-) -> Iterator[Batch]:
+) -> Iterator[Part]:
     """Yield a file's blocks with their ids, on an ascending axis."""
     ahead = list(islice(blocks, 2))
     is_lone = sum(len(scans.X) for scans in ahead) == 1
@@ -107,21 +107,22 @@ def _named(
         count += len(X)
         if len(X):
             signal, has_ids = options.signal or scans.signal, scans.ids is not None or is_lone
-            yield Batch(X, axis, ids, scans.columns, signal, name, scans.id_name, has_ids)
+            files = np.array([name], dtype=object).repeat(len(X))  # one text, many references
+            yield Part(X, axis, ids, files, scans.columns, signal, name, scans.id_name, has_ids)
 
 
-def _gathered(batches: Iterator[Batch]) -> Batch:
-    """Return a file's batches as one. A growing buffer spares holding the values twice."""
-    values, rest = bytearray(), list[Batch]()
-    for batch in batches:
-        if rest and batch.axis is not rest[0].axis and not same_grid(batch.axis, rest[0].axis):
+def _gathered(parts: Iterator[Part]) -> Part:
+    """Return a file's parts as one. A growing buffer spares holding the values twice."""
+    values, rest = bytearray(), list[Part]()
+    for part in parts:
+        if rest and part.axis is not rest[0].axis and not same_grid(part.axis, rest[0].axis):
             raise InputError(
-                f"{batch.source} has sheets on the grids {rest[0].axis} and {batch.axis}. "
+                f"{part.source} has sheets on the grids {rest[0].axis} and {part.axis}. "
                 "Read them one at a time."
             )
-        values += batch.X.data
-        limits.check_size(batch.source, len(values) // 8, limits.VALUES, "values")
-        rest.append(replace(batch, X=np.empty((len(batch.X), 0))))
+        values += part.X.data
+        sizes.check_size(part.source, len(values) // 8, sizes.VALUES, "values")
+        rest.append(replace(part, X=np.empty((len(part.X), 0))))
     whole = stacked(rest)
     return replace(whole, X=np.frombuffer(values).reshape(len(whole.X), -1))
 

@@ -64,7 +64,7 @@ Block: TypeAlias = list[Row] | Parsed
 
 
 @dataclass
-class Grid:
+class Sheet:
     """A table's first rows, and a way to the rest. Given a plan, that may come ready parsed."""
 
     name: str
@@ -72,12 +72,12 @@ class Grid:
     rest: Callable[[Plan | None], Iterator[Block]]
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
-    sheet: str = ""
+    title: str = ""  # in a workbook
 
     @classmethod
-    def of(cls, name: str, blocks: Iterator[list[Row]], sheet: str = "") -> "Grid":
-        """Return the grid whose head is the first of these blocks."""
-        return cls(name, next(blocks, []), lambda plan: blocks, sheet=sheet)
+    def of(cls, name: str, blocks: Iterator[list[Row]], title: str = "") -> "Sheet":
+        """Return the sheet whose head is the first of these blocks."""
+        return cls(name, next(blocks, []), lambda plan: blocks, title=title)
 
     def index_of(self, header: int) -> int:
         """Return the index in the head of the header row that the user named."""
