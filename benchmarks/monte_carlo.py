@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 from timing import blas, fastest, spectra
 
 from wavesift import MCUVE
-from wavesift.dataset.folds import draw
+from wavesift.methods.selectors.mcuve import draws_of
 
 DRAWS = 500
 JOBS = [(80, 700, 10), (500, 2000, 15), (8000, 560, 20)]
@@ -22,9 +22,11 @@ def ikpls_loop(X, y, draws, n_components, algorithm):
     return np.abs(coefficients.mean(axis=0)) / coefficients.std(axis=0, ddof=1)
 
 
-def compare(n, p, n_components, share, peak):
+def compare(n, p, n_components, share):
     X, y = spectra(n, p)
-    draws = draw(np.arange(n), DRAWS, share, np.random.default_rng([0, 1]))  # those of seed 0
+    rng = np.random.default_rng([0, 1])  # the draws of seed 0, on the rows in their standard order
+    X, y = X[X[:, 0].argsort()], y[X[:, 0].argsort()]
+    draws = np.vstack(draws_of(X.shape, np.arange(n), DRAWS, share, rng))
     algorithm = min(
         (1, 2), key=lambda a: fastest(lambda: ikpls_loop(X, y, draws[:10], n_components, a))[0]
     )
@@ -32,22 +34,18 @@ def compare(n, p, n_components, share, peak):
     ours, selector = fastest(lambda: MCUVE(n_components, DRAWS, share, n_select=p // 10).fit(X, y))
     with_noise, _ = fastest(lambda: MCUVE(n_components, DRAWS, share).fit(X, y))
     np.testing.assert_allclose(selector.scores_, expected, rtol=1e-6, atol=1e-6)
-    # Two products a component on the narrower of X and its rotation, and one for the coefficients.
-    flops = DRAWS * (4 * n_components * n * min(n, p) + 2 * n * p)
     print(
         f"| {n} x {p}, {n_components}, {share} | {ours * 1e3:.1f} ms "
         f"| {theirs * 1e3:.0f} ms ({algorithm}) "
-        f"| {theirs / ours:.1f}x | {theirs / with_noise:.1f}x | {flops / ours / peak:.0%} |"
+        f"| {theirs / ours:.1f}x | {theirs / with_noise:.1f}x |"
     )
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        square = np.random.default_rng(0).random((2000, 2000))
-        peak = 2 * 2000**3 / fastest(lambda: square @ square)[0]
-        print(f"{blas()}; matrix-product peak {peak / 1e9:.0f} GFLOP/s\n")
-        print("| Job | MCUVE.fit | ikpls (algorithm) | Ratio | With noise | Of peak |")
-        print("|---|---|---|---|---|---|")
+        print(f"{blas()}\n")
+        print("| Job | MCUVE.fit | ikpls (algorithm) | Ratio | With noise |")
+        print("|---|---|---|---|---|")
         for share in SUBSAMPLES:
             for job in JOBS:
-                compare(*job, share, peak)
+                compare(*job, share)

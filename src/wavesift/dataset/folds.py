@@ -8,6 +8,8 @@ from wavesift.arrays import Index, Mask
 
 HELD_OUT = 2400  # predictions that make an error curve steady enough to choose from
 MOST_REPEATS = 8
+N_BLOCKS = 10  # they have 252 different halves
+DRAWS_A_DEAL = 100
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,18 @@ def draw(groups: Index, n_draws: int, fraction: float, rng: np.random.Generator)
     size = max(2, min(round(fraction * n_groups), n_groups - 1))
     lots = rng.random((n_draws, n_groups))
     return (lots <= np.partition(lots, size - 1)[:, size - 1, None]).take(groups, axis=1)
+
+
+def draw_blocks(
+    groups: Index, n_draws: int, fraction: float, rng: np.random.Generator
+) -> list[Mask]:
+    """Return subsets as `draw` does, but made of whole blocks, which are dealt anew for each part.
+
+    Each is still a random subset. Those of one part can share their work on a block.
+    """
+    parts = np.array_split(np.arange(n_draws), max(round(n_draws / DRAWS_A_DEAL), 1))
+    blocks = [rng.permutation(int(groups.max()) + 1)[groups] % N_BLOCKS for _ in parts]
+    return [draw(each, len(part), fraction, rng) for each, part in zip(blocks, parts, strict=True)]
 
 
 def at_most(count: int, among: Mask, seed: int) -> Index:

@@ -15,7 +15,7 @@ from wavesift.dataset.response import Amount
 from wavesift.errors import InputError, listing
 from wavesift.estimators.base import SpectralEstimator, check_groups, seed_from
 from wavesift.methods import table as methods
-from wavesift.methods.recipe import Recipe, fit_alone
+from wavesift.methods.recipe import Fitter, Recipe
 
 
 @dataclass(eq=False, repr=False)
@@ -87,7 +87,8 @@ class Calibrator(RegressorMixin, SpectralEstimator):
             robust=self.robust,
             for_batch=aim,
         )
-        self.fit_, self.suspects_ = fit_alone(data, Amount("y", target), recipe)
+        fitter = Fitter(data, Amount("y", target))
+        self.fit_, self.suspects_ = fitter.fit(recipe), fitter.suspects(recipe)
         self.preprocess_ = self.fit_.preprocess
         self.n_components_ = self.fit_.n_components
         self.scores_ = self._as_given(self.fit_.scores)

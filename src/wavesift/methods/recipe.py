@@ -78,56 +78,58 @@ class Fitted:
         return self.fit.predict(X), self.baseline(X)
 
 
+class Fitter:
+    """Fits recipes to these scans alone, or to the marked ones.
+
+    Recipes that differ only in their method share the suspects and the choice of preprocessing.
+    """
+
+    def __init__(self, data: Dataset, response: Response, among: Mask | None = None) -> None:
+        self._given = data, response, among
+        self._suspects: dict[int, tuple[Suspect, ...]] = {}
+        self._trainings: dict[tuple[Any, ...], tuple[Training, Training]] = {}
+
+    def fit(self, recipe: Recipe) -> Fit:
+        with one_blas_thread():
+            training, aimed = self.training(recipe)
+            by_itself, most = table.METHODS[recipe.method].aims, recipe.max_wavelengths
+            fit = recipe.configured().train(training if by_itself else aimed)
+            if most is not None:
+                fit = within_budget(aimed, fit, most)
+            elif by_itself:
+                return fit
+            smaller = {size: levelled(model, training) for size, model in fit.smaller.items()}
+            return replace(fit, predictor=levelled(fit.predictor, training), smaller=smaller)
+
+    def suspects(self, recipe: Recipe) -> tuple[Suspect, ...]:
+        """Return what a robust fit finds. Any other does not look."""
+        data, response, among = self._given
+        if recipe.is_robust and recipe.seed not in self._suspects:
+            self._suspects[recipe.seed] = find_suspects(data, response, recipe.seed, among)
+        return self._suspects[recipe.seed] if recipe.is_robust else ()
+
+    def training(self, recipe: Recipe) -> tuple[Training, Training]:
+        """Return the scans that are not set aside: as they are, and aimed at the recipe's batch."""
+        data, response, among = self._given
+        harmful = tuple(suspect.row for suspect in self.suspects(recipe) if suspect.harmful)
+        choices = recipe.preprocess, recipe.seed, recipe.cv, recipe.for_batch
+        if (key := (harmful, *choices)) not in self._trainings:
+            rows = data.ordered(among)
+            if recipe.cv != "auto":  # a count of folds deals the samples in the table's order
+                rows.sort()
+            rows = rows[~np.isin(rows, harmful)]
+            training = Training(data.take(rows), response.take(rows), *choices)
+            self._trainings[key] = training, stressed(training)
+        return self._trainings[key]
+
+
 def fit_recipe(
     data: Dataset, response: Response, recipe: Recipe, among: Mask | None = None
 ) -> Fitted:
-    """Make every choice from these scans alone, or from the marked ones."""
+    """Return the fit beside its baseline."""
+    fitter = Fitter(data, response, among)
     with one_blas_thread():
-        everyone, sound, suspects = _trainings(data, response, recipe, among)
-        aimed = stressed(sound)
-        plain = aimed if recipe.robust or sound is everyone else stressed(everyone)
-        baseline = levelled(plain.preprocessed.full_spectrum(), plain)
-        fit = _train(sound, aimed, recipe)
-        return Fitted(fit, baseline, np.sqrt(plain.preprocessed.mse), suspects)
-
-
-def fit_alone(
-    data: Dataset, response: Response, recipe: Recipe, among: Mask | None = None
-) -> tuple[Fit, tuple[Suspect, ...]]:
-    """Return the fit and suspects of `fit_recipe`, without the work of the baseline."""
-    with one_blas_thread():
-        _, sound, suspects = _trainings(data, response, recipe, among)
-        return _train(sound, stressed(sound), recipe), suspects
-
-
-def _trainings(
-    data: Dataset, response: Response, recipe: Recipe, among: Mask | None
-) -> tuple[Training, Training, tuple[Suspect, ...]]:
-    """Return the scans in their standard order: all, and those that are not set aside."""
-    rows = data.ordered(among)
-    if recipe.cv != "auto":  # a count of folds deals the samples in the table's order
-        rows.sort()
-    everyone = Training(
-        data.take(rows),
-        response.take(rows),
-        recipe.preprocess,
-        recipe.seed,
-        recipe.cv,
-        recipe.for_batch,
-    )
-    suspects = find_suspects(data, response, recipe.seed, among) if recipe.is_robust else ()
-    if not (harmful := [suspect.row for suspect in suspects if suspect.harmful]):
-        return everyone, everyone, suspects
-    rows = rows[~np.isin(rows, harmful)]
-    return everyone, replace(everyone, data=data.take(rows), response=response.take(rows)), suspects
-
-
-def _train(training: Training, aimed: Training, recipe: Recipe) -> Fit:
-    by_itself = table.METHODS[recipe.method].aims
-    fit, most = recipe.configured().train(training if by_itself else aimed), recipe.max_wavelengths
-    if most is not None:
-        fit = within_budget(aimed, fit, most)
-    elif by_itself:
-        return fit
-    smaller = {size: levelled(model, training) for size, model in fit.smaller.items()}
-    return replace(fit, predictor=levelled(fit.predictor, training), smaller=smaller)
+        training, aimed = fitter.training(replace(recipe, robust=bool(recipe.robust)))
+        baseline = levelled(aimed.preprocessed.full_spectrum(), training)
+    inner_rmse = np.sqrt(aimed.preprocessed.mse)
+    return Fitted(fitter.fit(recipe), baseline, inner_rmse, fitter.suspects(recipe))

@@ -61,7 +61,9 @@ class Training:
             np.random.default_rng(self.seed),
         )
         folds = steady_folds(groups, rng) if self.cv == "auto" else deal(groups, int(self.cv), None)
-        return Problem(data.X, self.response.values, data.axis, groups, folds, self.seed)
+        return Problem(
+            data.X, self.response.values, data.axis, groups, folds, self.seed, rough=True
+        )
 
     @cached_property
     def preprocessed(self) -> Preprocessed:

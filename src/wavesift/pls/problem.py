@@ -1,6 +1,6 @@
 """One regression problem, as the selection methods see it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,6 +18,8 @@ class Problem:
     groups: Index  # 0, 1, ...; replicates share a number
     folds: Folds  # for every choice made by cross-validation
     seed: int
+    rough: bool = False  # its errors only steer choices, so single precision will do
+    _curves: dict[int, Vector] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def n_groups(self) -> int:
@@ -41,9 +43,13 @@ class Problem:
 
     def errors(self, max_components: int) -> Matrix:
         """Return the folds' held-out errors, as (held-out row, component count)."""
-        return held_out_errors(self.X, self.y, self.folds, self.most_components(max_components))
+        count = self.most_components(max_components)
+        return held_out_errors(self.X, self.y, self.folds, count, self.rough)
 
     def mse(self, max_components: int) -> Vector:
         """Return the pooled mean squared held-out error for 1, 2, ... components."""
-        errors = self.errors(max_components)
-        return np.einsum("ia,ia->a", errors, errors) / len(errors)
+        count = self.most_components(max_components)
+        if count not in self._curves:  # methods that share a problem ask for the same curve
+            errors = self.errors(count)
+            self._curves[count] = np.einsum("ia,ia->a", errors, errors) / len(errors)
+        return self._curves[count]

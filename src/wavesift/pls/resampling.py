@@ -6,6 +6,7 @@ from scipy.linalg.lapack import dgeqrt
 from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.dataset.folds import Folds
 from wavesift.pls import kernel
+from wavesift.pls.blocks import BlockFits, row_blocks
 
 SMALLEST_CHUNK, LARGEST_CHUNK = 2**20, 96 * 2**20  # bytes of scores and directions
 
@@ -17,9 +18,15 @@ def centred(X: Matrix) -> Matrix:
     return shifted
 
 
-def held_out_errors(X: Matrix, y: Vector, folds: Folds, n_components: int) -> Matrix:
+def held_out_errors(
+    X: Matrix, y: Vector, folds: Folds, n_components: int, rough: bool = False
+) -> Matrix:
     """Return prediction minus reference, as (held-out row fold by fold, component count)."""
-    Z, y = _narrowed(centred(X), len(folds) * n_components), centred(y)
+    X, y = centred(X), centred(y)
+    if blocks := row_blocks(X, folds.train):
+        fits = BlockFits.of(X, y, folds.train, blocks, n_components, rough)
+        return np.concatenate([fits.errors(f, X[r], y[r]) for f, r in enumerate(folds.test)])
+    Z = _narrowed(X, len(folds) * n_components)
     return np.concatenate(
         [
             kernel.held_out(
@@ -30,13 +37,18 @@ def held_out_errors(X: Matrix, y: Vector, folds: Folds, n_components: int) -> Ma
     )
 
 
-def resampled_fits(X: Matrix, y: Vector, draws: Mask, n_components: int) -> tuple[Matrix, Matrix]:
+def resampled_fits(
+    X: Matrix, y: Vector, draws: Mask, n_components: int, rough: bool = False
+) -> tuple[Matrix, Matrix]:
     """Fit PLS to each draw of rows. Return coefficients (channel, draw) and duals (sample, draw).
 
     The coefficients are X' times the duals. A column too faint to influence the fit has, up to its
     own scale, the coefficient that the same product gives.
     """
     X, y = centred(X), centred(y)
+    if blocks := row_blocks(X, draws):
+        fits = BlockFits.of(X, y, draws, blocks, n_components, rough)
+        return fits.coefficients.T, fits.duals(X, y, draws).T
     Z = _narrowed(X, len(draws) * n_components)
     duals = np.empty(draws.shape)
     for part in chunks(Z, len(draws), n_components):

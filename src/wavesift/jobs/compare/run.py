@@ -1,7 +1,6 @@
 """Running several methods on the same repeated, nested folds."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -21,7 +20,7 @@ from wavesift.jobs.compare.result import Comparison
 from wavesift.jobs.compare.standings import BASELINE, Entry
 from wavesift.jobs.workers import Progress, Workers
 from wavesift.methods.budget import skipped_steps
-from wavesift.methods.recipe import Recipe, fit_alone
+from wavesift.methods.recipe import Fitter, Recipe
 from wavesift.methods.table import COMPARED
 from wavesift.spectra import Spectra
 
@@ -97,9 +96,9 @@ def compare(
     data, response = division.data, division.response
     deals = _deals(data, seed, repeats)
     folds = [pair for deal in deals for pair in zip(deal.train, deal.test, strict=True)]
-    results = iter(workers.run([(_fold, data, response, r, *f) for r in recipes for f in folds]))
+    results = workers.run([(_fold, data, response, recipes, *fold) for fold in folds])
 
-    by_method = {name: list(islice(results, len(folds))) for name in names}
+    by_method = dict(zip(names, zip(*results, strict=True), strict=True))
     predicted = {n: np.concatenate([f.predicted for f in by_method[n]]) for n in names}
     rows = np.concatenate([np.flatnonzero(test) for _, test in folds])
     held = data.take(rows), response.take(rows)
@@ -143,8 +142,13 @@ def _deals(data: Dataset, seed: int, repeats: int | None) -> list[Folds]:
     return [first, *(outer_folds(data, splitter, seed, repeat) for repeat in range(1, repeats))]
 
 
-def _fold(data: Dataset, response: Response, recipe: Recipe, train: Mask, test: Mask) -> _Fold:
-    start = perf_counter()
-    fit, _ = fit_alone(data, response, recipe, train)
-    seconds = perf_counter() - start
-    return _Fold(fit.predict(data.X[test]), fit.important, int(fit.support.sum()), seconds)
+def _fold(
+    data: Dataset, response: Response, recipes: list[Recipe], train: Mask, test: Mask
+) -> list[_Fold]:
+    fitter, X, found = Fitter(data, response, train), data.X[test], []
+    for recipe in recipes:
+        start = perf_counter()
+        fit = fitter.fit(recipe)
+        seconds = perf_counter() - start
+        found.append(_Fold(fit.predict(X), fit.important, int(fit.support.sum()), seconds))
+    return found

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wavesift.arrays import Matrix, Vector
-from wavesift.dataset.folds import draw
+from wavesift.arrays import Index, Mask, Matrix, Vector
+from wavesift.dataset.folds import N_BLOCKS, draw, draw_blocks
 from wavesift.methods.selectors.selected_fit import NoiseTest
 from wavesift.methods.selectors.selector import Selection, Selector, best, passing
 from wavesift.methods.selectors.shortlist import keeping
 from wavesift.methods.settings import Count, CountOrAuto, Fraction, Resamples
+from wavesift.pls.blocks import is_tall
 from wavesift.pls.components import count_components, sparing
 from wavesift.pls.problem import Problem
 from wavesift.pls.resampling import resampled_fits
@@ -87,14 +88,26 @@ def reliabilities(
         return np.where(size > floor, size / np.maximum(spread, floor), 0.0)
 
     rng = problem.rng()
-    draws = draw(problem.groups, n_resamples, subsample, rng)
+    parts = draws_of(problem.X.shape, problem.groups, n_resamples, subsample, rng)
     noise = rng.random((n_noise, len(problem.y)))
     real, of_noise = [], []
-    for part in np.array_split(draws, min(draws.size // MOST_DUALS + 1, n_resamples)):
-        coefficients, duals = resampled_fits(problem.X, problem.y, part, n_components)
+    for part in parts:
+        coefficients, duals = resampled_fits(
+            problem.X, problem.y, part, n_components, problem.rough
+        )
         real.append(coefficients)
         of_noise.append(noise @ duals)
     return reliability(real), reliability(of_noise)
+
+
+def draws_of(
+    shape: tuple[int, ...], groups: Index, count: int, fraction: float, rng: np.random.Generator
+) -> list[Mask]:
+    """Return the subsets, in parts that are fitted together. Tall data is drawn in blocks."""
+    if is_tall(shape) and (fraction * N_BLOCKS) % 1 == 0 and fraction * N_BLOCKS >= 2:
+        return draw_blocks(groups, count, fraction, rng)
+    draws = draw(groups, count, fraction, rng)
+    return np.array_split(draws, min(draws.size // MOST_DUALS + 1, count))
 
 
 def mean_and_sd(rows: Matrix) -> tuple[Vector, Vector]:
