@@ -81,9 +81,13 @@ def csv(n, p):
 
 
 def steps():
-    from chemotools.baseline import PolynomialCorrection
-    from chemotools.derivative import SavitzkyGolay
-    from chemotools.scatter import MultiplicativeScatterCorrection, StandardNormalVariate
+    from chemotools.baseline import AsLs, PolynomialCorrection
+    from chemotools.derivative import NorrisWilliams, SavitzkyGolay
+    from chemotools.scatter import (
+        ExtendedMultiplicativeScatterCorrection,
+        MultiplicativeScatterCorrection,
+        StandardNormalVariate,
+    )
     from ikpls.numpy import PLS
 
     import wavesift as ws
@@ -95,6 +99,12 @@ def steps():
         # chemotools divides SNV's sum of squares by n, and wavesift by n - 1.
         np.testing.assert_allclose(result / result.std(), expected / expected.std(), atol=1e-6)
         return f"{mine * 1e3:.2f} ms, {peer / mine:.1f}x"
+
+    def baseline(n, p):
+        X = spectra(min(n, 200), p)[0]  # one spectrum at a time, so more would only take longer
+        mine, _ = fastest(lambda: ws.Baseline().fit_transform(X), 0.3)
+        peer, _ = fastest(lambda: AsLs(1e-7 * p**4, 0.01).fit_transform(X), 0.3)
+        return f"{mine * 1e3:.0f} ms, {peer / mine:.1f}x"
 
     def pls(n, p):
         X, y = spectra(n, p)
@@ -109,11 +119,16 @@ def steps():
         "`MSC`": (ws.MSC(), MultiplicativeScatterCorrection()),
         "`SavitzkyGolay`": (ws.SavitzkyGolay(15, 2, 1), SavitzkyGolay(15, 2, 1, mode="interp")),
         "`Detrend`": (ws.Detrend(2), PolynomialCorrection(2)),
+        "`EMSC`": (ws.EMSC(2), ExtendedMultiplicativeScatterCorrection(order=2)),
+        "`GapDerivative`": (ws.GapDerivative(5, 5, 1), NorrisWilliams(5, 5, 1)),
     }
     with threadpool_limits(1):
         print(blas())
         rows = {name: partial(beside, *pair) for name, pair in pairs.items()}
-        table("Time, and the peer's over it", rows | {"`PLS`, one fit": pls})
+        table(
+            "Time, and the peer's over it",
+            rows | {"`Baseline`, 200 spectra at most": baseline, "`PLS`, one fit": pls},
+        )
 
 
 def methods():

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from wavesift.jobs.compare.run import compare as compare
     from wavesift.jobs.transfer.run import transfer as transfer
     from wavesift.jobs.validate.run import validate as validate
+    from wavesift.model.model import Model as Model
     from wavesift.model.model import load as load
     from wavesift.spectra import Axis as Axis
     from wavesift.spectra import Spectra as Spectra
@@ -26,9 +27,10 @@ _NAMES = {
     "jobs.transfer.run": "transfer",
     "jobs.validate.run": "validate",
     "errors": "InputError",
-    "estimators": "Calibrator PLS OPLS SNV MSC SavitzkyGolay Detrend ModVIPMCUVE MCUVE VIP "
+    "estimators": "Calibrator PLS OPLS SNV MSC EMSC SavitzkyGolay GapDerivative Detrend Baseline "
+    "Splice Bin ModVIPMCUVE MCUVE VIP "
     "OPLSVIP SelectivityRatio JackKnife Shaving CARS RandomFrog IPLS SPA CovSel VISSA GA",
-    "model.model": "load",
+    "model.model": "Model load",
     "io.readers": "read",
     "spectra": "Axis Spectra",
 }

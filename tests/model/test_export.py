@@ -37,6 +37,8 @@ def by_hand(table, spectra):
                 x = stats.zscore(x, axis=1, ddof=1)
             elif step == "absorbance":
                 x = -np.log10(x)
+            elif step == "bin:4":  # even bins, so each row may take its bin's value at once
+                x = x.reshape(len(x), -1, 4).mean(axis=2).repeat(4, axis=1)
             elif step == "msc":
                 reference = block[f"reference_{number}"]
                 slopes = np.polyfit(reference, x.T, 1)[0]
@@ -55,6 +57,9 @@ def by_hand(table, spectra):
         ("snv,savgol:9:2:2", "snv"),
         ("absorbance,msc,detrend:1", "absorbance,msc"),
         ("savgol:7:2:1,snv", "savgol:7:2:1,snv"),
+        ("splice,bin:7,gap:3:2:1,bin:2", "none"),
+        ("snv,bin:3,savgol:5:2:1", "snv"),
+        ("bin:4,msc,gap:3:1:2", "bin:4,msc"),
     ],
 )
 def test_the_table_gives_the_predictions_with_final_filters_folded_in(preprocess, left):

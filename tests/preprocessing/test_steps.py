@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from examples import bands
+from examples import as_spectra, bands
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import convolve1d
 from scipy.signal import savgol_filter
 from scipy.stats import zscore
 
@@ -86,3 +87,65 @@ def test_automatic_windows_suit_the_number_and_spacing_of_the_channels():
 
     assert widest(6, 2) == 0
     assert widest(100, 16) < widest(100, 2) < widest(700, 2)
+
+
+@pytest.mark.parametrize("order", [0, 2])
+def test_emsc_is_least_squares_on_the_mean_spectrum_and_a_polynomial(order):
+    design = np.c_[X.mean(axis=0), np.vander(NM / 1000, order + 1)]
+    gains, *terms = np.linalg.lstsq(design, X.T)[0]
+    expected = (X - (design[:, 1:] @ terms).T) / gains[:, None]
+    np.testing.assert_allclose(through(f"emsc:{order}"), expected)
+
+
+@pytest.mark.parametrize(
+    ("spec", "across", "segment"),
+    [
+        ("gap:5:3:1", [1, 0, 0, 0, -1], 3),
+        ("gap:4:4:1", [1, 0, 0, -1], 4),
+        ("gap:3:4:2", [1, -2, 1], 4),
+    ],
+)
+def test_a_gap_derivative_is_a_convolution_with_the_ends_repeated(spec, across, segment):
+    kernel = np.convolve(across, np.ones(segment) / segment) / len(across)
+    np.testing.assert_allclose(through(spec), convolve1d(X, kernel, mode="nearest"), atol=1e-12)
+
+
+@pytest.mark.parametrize("p", [300, 3000])
+def test_baseline_leaves_the_peaks_of_a_fluorescent_sample(p):
+    shift = np.linspace(400, 1800, p)
+    peaks = sum(np.exp(-0.5 * ((shift - at) / 6) ** 2) for at in (700, 1004, 1450))
+    glow = 8 * np.exp(-(((shift - 900) / 900) ** 2))
+    assert np.abs(through("baseline", (peaks + glow)[None], shift) - peaks).max() < 0.15
+
+
+def test_splice_closes_each_spectrums_own_steps_and_leaves_a_spike_and_clean_spectra():
+    clean, _, nm = bands(n=20, p=600, noise=0.0002)
+    clean[:, 300] += 0.05
+    steps = np.random.default_rng(0).normal(0, 0.03, (20, 2)) @ [nm < 1400, nm >= 2000]
+    (learned,), mended = chain.learn(chain.parse("splice"), clean + steps, ws.Axis.of(nm))
+    assert learned.joins == (150, 450)
+    np.testing.assert_allclose(mended, clean, atol=0.002)
+    np.testing.assert_array_equal(through("splice", clean, nm), clean)
+
+
+def test_splice_finds_the_detectors_of_a_field_spectrometer(shared):
+    spectra = ws.read(shared / "files/asd/splice_step.asd")
+    (learned,), _ = chain.learn(chain.parse("splice"), spectra.X, spectra.axis)
+    assert 1801 in spectra.axis[list(learned.joins)]
+
+
+def test_bins_are_means_that_stop_at_a_hole_and_later_steps_count_in_them():
+    frame = pd.DataFrame(X, columns=NM).drop(columns=NM[8:20])
+    binned = ws.Bin(3).set_output(transform="pandas").fit_transform(frame)
+    assert list(binned.columns[:4]) == ["1110", "1140", "1165", "1310"]
+    np.testing.assert_allclose(binned["1165"], X[:, 6:8].mean(axis=1))
+    expected = savgol_filter(X.reshape(8, -1, 4).mean(axis=2), 5, 2, 1).repeat(4, axis=1)
+    np.testing.assert_allclose(through("bin:4,savgol:5:2:1"), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("spec", ["splice,emsc:1,gap:5:3:1", "baseline,bin:2,msc"])
+def test_the_steps_are_saved_in_the_model(spec, tmp_path):
+    spectra = as_spectra(*bands(n=7, p=40))
+    model = ws.calibrate(spectra, "oil", method="pls", preprocess=spec, jobs=1).model
+    model.save(tmp_path / "model.json")
+    assert ws.load(tmp_path).predict(spectra).equals(model.predict(spectra))

@@ -16,8 +16,9 @@ def add_fitting_arguments(parser: ArgumentParser) -> None:
         "--preprocess",
         metavar="SPEC",
         default="auto",
-        help="auto (default), none, or a chain of snv, msc, savgol:WINDOW:ORDER:DERIVATIVE, "
-        "detrend:ORDER and absorbance, such as snv,savgol:15:2:1",
+        help="auto (default), none, or a chain such as snv,savgol:15:2:1, of: snv, msc, "
+        "emsc:ORDER, savgol:WINDOW:ORDER:DERIVATIVE, gap:GAP:SEGMENT:DERIVATIVE, detrend:ORDER, "
+        "baseline, splice, bin:N and absorbance",
     )
     add("--range", metavar="A-B,C-D", help="the parts of the axis to use")
     add("--max-wavelengths", metavar="K", type=int, help="the model reads at most K raw channels")

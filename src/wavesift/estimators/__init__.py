@@ -18,10 +18,21 @@ from wavesift.estimators.selectors import (
     SelectivityRatio,
     Shaving,
 )
-from wavesift.estimators.transformers import MSC, SNV, Detrend, SavitzkyGolay
+from wavesift.estimators.transformers import (
+    EMSC,
+    MSC,
+    SNV,
+    Baseline,
+    Bin,
+    Detrend,
+    GapDerivative,
+    SavitzkyGolay,
+    Splice,
+)
 
 __all__ = [
     "CARS",
+    "EMSC",
     "GA",
     "IPLS",
     "MCUVE",
@@ -33,13 +44,17 @@ __all__ = [
     "SPA",
     "VIP",
     "VISSA",
+    "Baseline",
+    "Bin",
     "Calibrator",
     "CovSel",
     "Detrend",
+    "GapDerivative",
     "JackKnife",
     "ModVIPMCUVE",
     "RandomFrog",
     "SavitzkyGolay",
     "SelectivityRatio",
     "Shaving",
+    "Splice",
 ]

@@ -11,6 +11,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from wavesift.arrays import Matrix
 from wavesift.estimators.base import SpectralEstimator
 from wavesift.preprocessing import chain
+from wavesift.spectra.column import spelled
 
 
 class _Transformer(OneToOneFeatureMixin, TransformerMixin, SpectralEstimator):
@@ -37,7 +38,7 @@ class _Transformer(OneToOneFeatureMixin, TransformerMixin, SpectralEstimator):
     def _learn(self, X: ArrayLike) -> Matrix:
         (step,) = chain.parse(self._spec.format_map(vars(self)))
         spectra = self._spectra(X, ensure_min_features=self._fewest_channels)
-        self.step_ = step.learn(spectra)
+        self.step_ = step.learn(spectra, self.axis_)
         return spectra
 
     def _apply(self, spectra: Matrix) -> Matrix:
@@ -89,3 +90,58 @@ class Detrend(_Transformer):
 
     _spec = "detrend:{order}"
     order: int = 2
+
+
+@dataclass(eq=False, repr=False)
+class EMSC(_Transformer):
+    """Extended MSC against the mean training spectrum, with a baseline of that `order`."""
+
+    _spec = "emsc:{order}"
+    _fewest_channels = 2
+    order: int = 2
+
+
+@dataclass(eq=False, repr=False)
+class GapDerivative(_Transformer):
+    """Norris and Williams's derivative.
+
+    Parameters
+    ----------
+    gap : int
+        The channels that a difference spans, both ends included. Odd for a second derivative.
+    segment : int
+        The channels averaged at each end.
+    derivative : 1 or 2
+    """
+
+    _spec = "gap:{gap}:{segment}:{derivative}"
+    gap: int = 5
+    segment: int = 5
+    derivative: int = 1
+
+
+class Baseline(_Transformer):
+    """Each spectrum less the smooth background under its peaks, as of fluorescence in Raman."""
+
+    _spec = "baseline"
+
+
+class Splice(_Transformer):
+    """Close the steps between detectors. They are found in the training spectra."""
+
+    _spec = "splice"
+
+
+@dataclass(eq=False, repr=False)
+class Bin(_Transformer):
+    """The means of `size` channels at a time, in ascending order and headed by their centres."""
+
+    _spec = "bin:{size}"
+    size: int = 2
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Any:
+        super().get_feature_names_out(input_features)  # for its checks
+        return np.array(list(map(spelled, self.step_.moved(self.axis_)[0])), dtype=object)
+
+    def _apply(self, spectra: Matrix) -> Matrix:
+        return self.step_.apply(spectra, self.axis_)

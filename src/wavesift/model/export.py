@@ -9,7 +9,7 @@ from wavesift.arrays import Vector
 from wavesift.errors import InputError
 from wavesift.model.standardisation import Standardisation
 from wavesift.model.target import TargetModel
-from wavesift.preprocessing.chain import Chain, spell
+from wavesift.preprocessing.chain import Chain, axes, folded, spell
 from wavesift.spectra.axis import Axis
 
 
@@ -27,7 +27,7 @@ def coefficient_table(target: TargetModel) -> pd.DataFrame:
     intercept = target.offset + target.slope * predictor.intercept
     merged: dict[Chain, Vector] = {}
     for term in predictor.terms:
-        steps, coef = _folded(term.steps, target.slope * term.coef, predictor.axis)
+        steps, coef = folded(term.steps, target.slope * term.coef, predictor.axis)
         merged[steps] = merged.get(steps, 0) + coef
     blocks = []
     if () in merged:
@@ -46,13 +46,6 @@ def coefficient_table(target: TargetModel) -> pd.DataFrame:
     return table
 
 
-def _folded(steps: Chain, coef: Vector, axis: Axis) -> tuple[Chain, Vector]:
-    """Return the steps that remain, and the coefficients of what they give."""
-    while steps and (earlier := steps[-1].absorbed(coef, axis)) is not None:
-        steps, coef = steps[:-1], earlier
-    return steps, coef
-
-
 def _prepared(
     steps: Chain, coef: Vector, axis: Axis, mapping: Standardisation | None
 ) -> pd.DataFrame:
@@ -64,9 +57,9 @@ def _prepared(
         for k, channels in enumerate(mapping.windows.T):
             columns[f"from_{k + 1}"] = mapping.axis[channels]
             columns[f"weight_{k + 1}"] = mapping.weights[:, k]
-    for number, step in enumerate(steps, 1):
+    for number, (step, (_, raw)) in enumerate(zip(steps, axes(steps, axis), strict=False), 1):
         words.append(step.in_words(f"_{number}"))
-        columns |= {f"{field}_{number}": np.array(getattr(step, field)) for field in step.learned}
+        columns |= {f"{name}_{number}": np.array(v)[raw] for name, v in step.columns.items()}
     return _block(spell(steps), axis.values, coef, "; then ".join(words) + ".").assign(**columns)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from wavesift.arrays import Matrix
 from wavesift.model import fingerprints
 from wavesift.model.target import TargetModel
-from wavesift.preprocessing.chain import Chain
+from wavesift.preprocessing.chain import Chain, axes
 from wavesift.spectra.axis import Axis
 
 MOST_STEPS = 100
@@ -69,8 +69,8 @@ def _axis(name: str, axis: Axis) -> Iterator[str]:
 def _steps(steps: Chain, axis: Axis) -> Iterator[str]:
     if len(steps) > MOST_STEPS:
         yield f"a chain has over {MOST_STEPS} steps"
-    for step in steps:
-        yield from step.faults(axis)
+    for step, (its_axis, _) in zip(steps, axes(steps, axis), strict=False):
+        yield from step.faults(its_axis)
 
 
 def _shape(name: str, array: Matrix, *wanted: int | None) -> Iterator[str]:

@@ -1,4 +1,8 @@
-"""Steps in a row, written as "snv,savgol:15:2:1"."""
+"""Steps in a row, written as "snv,savgol:15:2:1".
+
+A step may change the axis for those after it. At the end of a chain each raw channel takes the
+value of the channel that it fed, so that scores, bands and coefficients are on the raw axis.
+"""
 
 from typing import get_args
 
@@ -6,7 +10,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from wavesift.arrays import Matrix
+from wavesift.arrays import Index, Matrix, Vector
 from wavesift.errors import InputError, listing, unknown
 from wavesift.preprocessing.steps import AnyStep
 from wavesift.spectra.axis import Axis
@@ -26,24 +30,51 @@ def spell(chain: Chain) -> str:
     return ",".join(map(str, chain)) or "none"
 
 
+def describe(chain: Chain) -> str:
+    """Return the steps as an analyst would name them."""
+    return ", then ".join(step.title for step in chain) or "none"
+
+
+def axes(chain: Chain, axis: Axis) -> list[tuple[Axis, Index | slice]]:
+    """Return the axis before each step and after the last, with the raw channels' places on it."""
+    found: list[tuple[Axis, Index | slice]] = [(axis, slice(None))]
+    for step in chain:
+        (axis, fed), before = step.moved(axis), found[-1][1]
+        found.append((axis, before if isinstance(fed, slice) else fed[before]))
+    return found
+
+
 def apply(chain: Chain, X: Matrix, axis: Axis) -> Matrix:
     """Return the preprocessed spectra, with NaN in those that a step cannot handle."""
-    for step in chain:
-        X = step.apply(X, axis)
-    return X
+    *inputs, (_, raw) = axes(chain, axis)
+    for step, (its_axis, _) in zip(chain, inputs, strict=True):
+        X = step.apply(X, its_axis)
+    return X[:, raw]
 
 
 def learn(
     chain: Chain, X: Matrix, axis: Axis, ids: NDArray[np.object_] | None = None
 ) -> tuple[Chain, Matrix]:
     """Return the chain fitted to these spectra, and the spectra after it. Failures are named."""
-    learned = []
-    for step in chain:
-        learned.append(step.learn(X))
-        X = learned[-1].apply(X, axis)
+    learned, (*inputs, (_, raw)) = [], axes(chain, axis)
+    for step, (its_axis, _) in zip(chain, inputs, strict=True):
+        learned.append(step.learn(X, its_axis))
+        X = learned[-1].apply(X, its_axis)
         if failed := failures(step, X, ids):
             raise InputError(f"{failed} Remove the spectrum, or choose other preprocessing.")
-    return tuple(learned), X
+    return tuple(learned), X[:, raw]
+
+
+def folded(chain: Chain, coef: Vector, axis: Axis) -> tuple[Chain, Vector]:
+    """Move the linear steps at the end into the coefficients. Return the rest, and those."""
+    stages = axes(chain, axis)
+    if not isinstance(raw := stages[-1][1], slice):
+        coef = np.bincount(raw, coef).astype(float)
+    while chain and (earlier := chain[-1].absorbed(coef, stages[len(chain) - 1][0])) is not None:
+        chain, coef = chain[:-1], earlier
+    if not isinstance(raw := stages[len(chain)][1], slice):
+        coef = (coef / np.bincount(raw))[raw]
+    return chain, coef
 
 
 def failures(step: AnyStep, result: Matrix, ids: NDArray[np.object_] | None = None) -> str | None:
