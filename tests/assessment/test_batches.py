@@ -174,3 +174,49 @@ def test_a_model_aimed_at_a_year_keeps_its_promise_there(options):
     assert check.agreement.rmsep == pytest.approx(aimed.records()[0]["rmsecv"], rel=0.5)
     assert check.coverage >= 0.9 and check.agreement.rmsep < 0.6
     assert 'on year "2021"' in aimed.summary() and "2021" in aimed.page()
+
+
+@pytest.mark.parametrize("robust", [False, True])
+def test_a_small_batch_that_is_all_off_is_a_bias_and_not_six_mistakes(robust):
+    spectra = seasons(3, n=40, shift=0)
+    spectra.table.loc[80:, "oil"] += 6
+    known, rest = spectra.take(np.arange(86)), spectra.take(np.arange(86, 120))
+    for options in {}, {"for_batch": 2021}:
+        result = calibrated(known, batch="year", robust=robust, **options)
+        assert not result["oil"].suspects
+        assert ws.validate(result.model, rest)["oil"].coverage > 0.9
+    assert abs(ws.validate(result.model, rest)["oil"].agreement.bias.value) < 0.3
+
+
+def test_a_large_batch_is_not_predicted_from_a_few_samples():
+    result = calibrated(seasons(2, n=60, shift=0).take(np.arange(66)), batch="year")
+    assert [each["batch"] for each in result.records()[0]["batches"]] == ["2020"]
+    assert result["oil"].has_signal and "Batch 2019 was not left out" in result.summary()
+    assert "2020" in result.page()
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["202403{:02}_{:02}0000", "2024-03-{:02}T{:02}-00-00", "{:02}.03.2024, {}:00", "453{:02}.{}1"],
+)
+def test_a_day_effect_shows_in_any_spelling_and_with_four_samples_a_day(form):
+    spectra = day_effect(n_days=15).take(np.arange(0, 180, 3))
+    dates = [form.format(row // 4 + 1, 8 + row % 4) for row in range(60)]
+    spectra.table["date"] = list(map(float, dates)) if form.startswith("453") else dates
+    assert calibrated(spectra).records()[0]["does_not_carry_across"] == "date"
+
+
+def test_a_grade_cut_from_the_lab_value_is_no_batch():
+    X, y, nm = bands()
+    spectra = as_spectra(X, y**2, nm, grade=np.digitize(y, [8, 12]))
+    assert "carry" not in calibrated(spectra).summary()
+
+
+def test_a_column_with_a_value_for_each_sample_is_no_batch():
+    with pytest.raises(ws.InputError, match="200 values for 200 samples"):
+        calibrated(batch="id")
+
+
+def test_a_few_mixtures_at_five_temperatures_calibrate_with_no_option(shared):
+    spectra = ws.read(shared / "data/wulfert_temperature.csv.gz")
+    assert "19 independent samples" in ws.calibrate(spectra, "ethanol", **QUICK).summary()

@@ -16,7 +16,21 @@ X, Y, NM = bands()
 
 @pytest.mark.filterwarnings("ignore:The step")
 @pytest.mark.parametrize(
-    "name", ["Calibrator", "PLS", "OPLS", "SNV", "MSC", "SavitzkyGolay", "Detrend", "EMSC", "GapDerivative", "Baseline", "Splice", "Bin"]
+    "name",
+    [
+        "Calibrator",
+        "PLS",
+        "OPLS",
+        "SNV",
+        "MSC",
+        "SavitzkyGolay",
+        "Detrend",
+        "EMSC",
+        "GapDerivative",
+        "Baseline",
+        "Splice",
+        "Bin",
+    ],
 )
 def test_scikit_learns_checks_pass(name):
     check_estimator(getattr(ws, name)(), on_skip=None)

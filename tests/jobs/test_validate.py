@@ -224,3 +224,25 @@ def test_a_model_that_promises_no_more_than_guessing_fails(model):
     validation = ws.validate(poor, lab(np.random.default_rng(1).permutation, n=8))
     assert validation.records()[0]["r2"] < 0
     assert not validation.passed
+
+
+def test_a_typo_among_the_new_lab_values_is_named_and_corrects_nothing(model):
+    validation = ws.validate(model, lab(lambda y: np.r_[10 * y[0], y[1:]]))
+    assert validation["oil"].outcome == "warning"
+    assert 'leaves out "s0"' in validation.summary().splitlines()[0]
+    assert abs(validation.corrected("bias")["oil"].offset) < 0.05
+    assert not ws.validate(model, lab(lambda y: np.r_[10 * y[:3], y[3:]])).passed
+
+
+def test_different_samples_of_one_lot_count_apart(model):
+    ids = [f"24{row // 3:02}-{row % 3 + 1}" for row in range(15)]
+    validation = ws.validate(model, replace(lab(n=15), ids=np.array(ids, dtype=object)))
+    assert validation["oil"].n_samples == 15 and "stems" not in validation.summary()
+
+
+def test_corn_is_recognised_after_a_derivative_and_rounding_to_four_decimals(shared):
+    corn = ws.read(shared / "data/corn_m5.csv.gz")
+    own, others = corn.take(np.arange(55)), corn.take(np.arange(55, 80))
+    model = ws.calibrate(own, "protein", **QUICK | {"preprocess": "savgol:13:2:2"}).model["protein"]
+    assert model.recognises(replace(own, X=own.X.round(4))).mean() > 0.9
+    assert not model.recognises(others).any()

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from wavesift.arrays import Index, Matrix, Texts
 from wavesift.assessment.nested import HeldOut
-from wavesift.assessment.splitters import by_batch, by_sample, outer_folds
+from wavesift.assessment.splitters import by_batch, outer_folds
 from wavesift.assessment.verdict import has_signal
 from wavesift.dataset.dataset import Dataset
-from wavesift.dataset.folds import Folds, at_most
+from wavesift.dataset.folds import Folds, at_most, deal
 from wavesift.dataset.labels import as_batches
-from wavesift.dataset.partitions import count, numbered
-from wavesift.dataset.replicates import marks_batches
+from wavesift.dataset.partitions import count, crossed, numbered
 from wavesift.dataset.response import Response
 from wavesift.errors import InputError
 from wavesift.methods.training import MAX_COMPONENTS
@@ -25,6 +25,7 @@ from wavesift.pls.compiling import one_blas_thread
 from wavesift.pls.problem import Problem
 
 WORSE = 1.5  # times the error: well beyond what a smaller or narrower training set explains
+SEVERAL = 2.5  # samples a batch, on average
 MOST_SCANS = 1500  # a trial on more would only take longer
 
 
@@ -47,7 +48,7 @@ def hidden_batches(
     for name, labels in columns.items():
         names = as_batches(labels)
         marks = numbered(names)
-        if not marks_batches(marks, data.samples) or any((marks == old).all() for old in tried):
+        if any((marks == old).all() for old in tried) or not _may_be_batches(marks, data, response):
             continue
         tried.append(marks)
         some, y = replace(data, X=Z, batch_names=names).take(rows), response.take(rows)
@@ -55,15 +56,14 @@ def hidden_batches(
             folds = outer_folds(some, by_batch, seed)
         except InputError:  # one value has nearly every sample
             continue
+        # Random folds that train on as many scans show what less data alone costs.
+        n_folds = max(round(1 / (1 - folds.train.mean())), 2)
+        at_random = deal(some.groups, n_folds, np.random.default_rng([seed, 6]))
+        within = quick_trial(some, y, at_random).take(folds.tested)
         across = quick_trial(some, y, folds)
-        # Batches of the same sizes, but of samples at random, show what less data alone costs.
-        first = np.unique(some.groups, return_index=True)[1]
-        mixed = np.random.default_rng([seed, 6]).permutation(names[rows][first])[some.groups]
-        shuffled = replace(some, batch_names=mixed)
-        splitter = by_batch if count(shuffled.batches) > 1 else by_sample
-        within = quick_trial(shuffled, y, outer_folds(shuffled, splitter, seed))
         if across.rmse > WORSE * within.rmse > 0:
-            yield HiddenBatch(name, across.rmse / within.rmse, has_signal(across))
+            carries = has_signal(across) if folds.tested.all() else y.explained(across.rmse) > 0
+            yield HiddenBatch(name, across.rmse / within.rmse, carries)
 
 
 def quick_trial(data: Dataset, response: Response, folds: Folds) -> HeldOut:
@@ -73,4 +73,19 @@ def quick_trial(data: Dataset, response: Response, folds: Folds) -> HeldOut:
         errors = problem.errors(MAX_COMPONENTS)
     predicted = response.values.copy()
     predicted[np.nonzero(folds.test)[1]] += errors[:, np.sum(errors**2, axis=0).argmin()]
-    return HeldOut(data, response, predicted, predicted)
+    return HeldOut(data, response, predicted, predicted).take(folds.tested)
+
+
+def _may_be_batches(marks: Index, data: Dataset, response: Response) -> bool:
+    """Each value must cover several samples, and not be a grade that is cut from the lab value."""
+    if count(marks) < 2 or count(crossed(marks, data.samples)) < SEVERAL * count(marks):
+        return False
+    lows, highs = (
+        pd.Series(response.values)
+        .groupby(marks)
+        .agg(["min", "max"])
+        .sort_values("min")
+        .T.to_numpy()
+    )
+    gaps = lows[1:] - highs[:-1]
+    return bool(gaps.min() < 0 or np.median(gaps) > np.median(highs - lows) / 2 > 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wavesift.arrays import Mask, Texts
-from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.dataset import FEW_BATCHES, Dataset
 from wavesift.dataset.labels import FILE, batch_labels, label_columns
 from wavesift.dataset.partitions import count, crossed, means, numbered
 from wavesift.dataset.replicates import Grouping, find_grouping, marks_batches
@@ -119,6 +119,11 @@ def _check_enough(data: Dataset, response: Response, batch: str | None) -> None:
     if np.ptp(response.values) == 0:
         value = response.values[0]
         raise InputError(f'"{response.name}" is {value:g} in every sample: nothing to predict.')
+    if count(data.batches) > 0.75 * data.n_samples and count(data.batches) > FEW_BATCHES:
+        raise InputError(
+            f'"{batch}" has {count(data.batches)} values for {data.n_samples} samples, so it marks '
+            "no batches. If it holds times, write them as 2024-03-01 14:30."
+        )
     if data.batch_names is not None and count(data.batches) < 2:
         raise InputError(
             f'"{batch}" is "{data.batch_names[0]}" in every calibration sample, and leaving a '

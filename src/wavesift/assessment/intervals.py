@@ -37,10 +37,14 @@ def widened(limits: Limits, held: HeldOut, distances: Distances) -> Limits:
     capped = Distances(*map(np.minimum, distances, caps))
     relative = held.errors / replace(limits, half_width=1.0).margin(capped, held.predicted)
     needed = error_limit(relative, held.data.samples)
-    if (batches := held.data.batches).any():  # a few batches tell little of the next one's bias
+    if held.data.batch_names is not None:  # a few batches tell little of the next one's bias
+        batches = held.data.batches
         biases = np.bincount(batches, relative) / np.bincount(batches)
         inside = rms(relative - biases[batches]), held.data.n_samples
-        degrees, level = pooled_degrees((rms(biases), len(biases)), inside), (1 + COVERAGE) / 2
+        degrees, level = (
+            pooled_degrees((rms(biases), max(len(biases), 2)), inside),
+            (1 + COVERAGE) / 2,
+        )
         needed *= stdtrit(degrees, level) / ndtri(level)
     return replace(limits, half_width=max(limits.half_width, float(needed)))
 

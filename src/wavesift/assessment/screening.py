@@ -11,7 +11,7 @@ from wavesift.assessment.nested import Nested
 from wavesift.assessment.quantiles import distance_limit
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import Folds
-from wavesift.dataset.partitions import means
+from wavesift.dataset.partitions import means, numbered
 from wavesift.explore.pca import ROUNDING, fit_domain
 from wavesift.model import fingerprints
 from wavesift.model.domain import Distances, Domain
@@ -41,13 +41,14 @@ def screen(
     nested: Nested,
     within: Nested,
     sound: Mask,
+    usual: Mask,
     has_signal: bool,
 ) -> Screening:
     """Describe the spectra that `predictor` was fitted to, on the channels that it reads.
 
     The flags' limits come from the folds of `within`, which leave out samples, so that a faulty
     scan cannot pass as another batch. The intervals come from `nested`, which leaves out batches if
-    there are any. Only the `sound` scans shape either.
+    there are any. Only the `usual` scans shape the flags, and the `sound` ones the intervals.
     """
     axis = predictor.axis
     # The lightest of its chains, so that whatever can move a prediction stays in sight.
@@ -57,12 +58,12 @@ def screen(
         X = on_axis(data.X, data.axis, axis)
         Z = chain.apply(steps, X, axis)
         most = min(MOST_COMPONENTS, max(1, held.data.n_samples // SAMPLES_A_COMPONENT))
-        domain = fit_domain(steps, Z[data.ordered(sound)], most)
+        domain = fit_domain(steps, Z[data.ordered(usual)], most)
 
         def distances_in(folds: Folds) -> Matrix:
             distances = np.empty((len(Distances._fields), len(data)))
             for train, test in zip(folds.train, folds.test, strict=True):
-                rows = data.ordered(train & sound if (train & sound).any() else train)
+                rows = data.ordered(train & usual if (train & usual).any() else train)
                 distances[:, test] = fit_domain(steps, Z[rows], len(domain.spread)).distances(
                     Z[test]
                 )
@@ -74,19 +75,19 @@ def screen(
         if data.n_samples < len(data):  # the replicates may come back averaged
             known = np.r_[known, domain.scores(chain.apply(steps, means(data.samples, X), axis))]
 
-    y, ordinary = held.response.values, Distances(*distances[:, sound])
+    y, samples = within.response.values[usual], numbered(data.samples[usual])
     low = float(y.min() - new.rmse)  # any closer, and the sample may well be inside
     limits = Limits(
-        **distance_limits(ordinary, held.data.samples, domain),
+        **distance_limits(Distances(*distances[:, usual]), samples, domain),
         low=max(low, 0.0) if y.min() >= 0 else low,  # no amount is negative
         high=float(y.max() + new.rmse),
         half_width=0.0,
         has_signal=has_signal,
     )
-    limits = with_interval(limits, held, ordinary)
+    limits = with_interval(limits, held, Distances(*distances[:, sound]))
     if nested is not within:
         limits = widened(limits, new, Distances(*as_new[:, sound & nested.folds.tested]))
-    explained = domain.spread**2 / (Z[sound].var(axis=0, ddof=1).sum() or 1.0)
+    explained = domain.spread**2 / (Z[usual].var(axis=0, ddof=1).sum() or 1.0)
     prints = fingerprints.of(known / domain.spread)
     return Screening(domain, limits, prints, Distances(*distances), scores, explained)
 

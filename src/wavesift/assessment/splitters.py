@@ -15,7 +15,9 @@ Splitter = Callable[[Dataset, np.random.Generator], Folds]  # no scan is in two 
 OUTER_FOLDS = 10
 FEWEST_PARTS = 3  # of samples that cross batches: a fold then trains on two thirds of them
 LEAST_LEFT = 2 / 3  # of the other batches' scans, or the error would be that of a smaller set
-FEWEST_AIMED = 4  # samples of the batch that a model is aimed at
+FEWEST_TESTED = 4  # samples behind an error
+LEAST_SHARE = 0.25  # of the samples: a fold must train on so many,
+ENOUGH_TO_TRAIN = 40  # or on these
 FEWEST_TO_TRAIN = 4  # an inner fold, and three to fit
 
 
@@ -48,14 +50,16 @@ def by_batch(data: Dataset, rng: np.random.Generator) -> Folds:
         test = (whole.test[:, None] & parts).reshape(-1, len(data))
         train, used = whole.train.repeat(len(parts), axis=0), test.any(axis=1)
         folds = _without_replicates(data, Folds(train[used], test[used]))
-    for train, test in zip(folds.train, folds.test, strict=True):
-        if (n := len(np.unique(data.groups[train]))) < FEWEST_TO_TRAIN:
-            assert data.batch_names is not None
-            raise InputError(
-                f"Without batch {listing(np.unique(data.batch_names[test]))}, {n} independent "
-                f"samples are left to calibrate on, and that takes {FEWEST_TO_TRAIN}."
-            )
-    return folds
+    # A large batch predicted from a few samples would show only that they are few.
+    sizes = np.array([len(np.unique(data.groups[train])) for train in folds.train])
+    fair = sizes >= np.clip(LEAST_SHARE * data.n_groups, FEWEST_TO_TRAIN, ENOUGH_TO_TRAIN)
+    if len(np.unique(data.groups[folds.test[fair].any(axis=0)])) < FEWEST_TESTED:
+        assert data.batch_names is not None
+        raise InputError(
+            f"Without batch {listing(np.unique(data.batch_names[folds.test[sizes.argmin()]]))}, "
+            f"{sizes.min()} independent samples are left, too few to calibrate on or to test."
+        )
+    return Folds(folds.train[fair], folds.test[fair])
 
 
 def within_batch(name: str) -> Splitter:
@@ -64,10 +68,10 @@ def within_batch(name: str) -> Splitter:
     def split(data: Dataset, rng: np.random.Generator) -> Folds:
         own = np.asarray(data.batch_names == name)
         samples = np.unique(data.groups[own], return_inverse=True)[1]
-        if (n := count(samples)) < FEWEST_AIMED:
+        if (n := count(samples)) < FEWEST_TESTED:
             raise InputError(
                 f'Batch "{name}" has {n} independent samples with a lab value, and an error for it '
-                f"takes {FEWEST_AIMED}; 10 or more are advised."
+                f"takes {FEWEST_TESTED}; 10 or more are advised."
             )
         inside = deal(samples, OUTER_FOLDS, rng).test
         test = np.zeros((len(inside), len(data)), dtype=bool)

@@ -15,7 +15,12 @@ from wavesift.spectra.spectra import find_name, folded
 
 FILE = "file"  # names the file that a row came from, unless the table has such a column
 EMPTY = "(empty)"
-TIME_OF_DAY = re.compile(r"(?<=\d)[ T]\d{1,2}:\d\d.*")
+# After 2024-03-01, 01.03.2024 or 20240301; or the fraction of a spreadsheet's serial date.
+TIME_OF_DAY = re.compile(
+    r"^(\d{1,4}[-./ ]\w{1,9}[-./ ]\d{1,4}|(?:19|20)\d{6})[,T_ -]+\d{1,2}(?:[:.h-]\d\d|\d{3}).*"
+    r"|^([345]\d{4})\.\d+$"
+)
+SERIAL_DATES = 30_000, 60_000  # the years 1982 to 2064
 
 
 def label_columns(spectra: Spectra, target: str) -> dict[str, Texts]:
@@ -23,8 +28,14 @@ def label_columns(spectra: Spectra, target: str) -> dict[str, Texts]:
     return {
         name: spectra.labels(name)
         for name, column in spectra.table.items()
-        if name != target and not (column.dtype.kind == "f" and (column.dropna() % 1 != 0).any())
+        if name != target and not _is_measured(column.dropna())
     }
+
+
+def _is_measured(column: pd.Series) -> bool:
+    return (
+        column.dtype.kind == "f" and (column % 1).any() and not column.between(*SERIAL_DATES).all()
+    )
 
 
 def batch_labels(spectra: Spectra, column: str) -> Texts:
@@ -36,18 +47,18 @@ def batch_labels(spectra: Spectra, column: str) -> Texts:
     return spectra.files
 
 
-def find_batch(name: object, batches: Texts | None) -> str:
+def find_batch(name: object, batches: Texts | None, target: str = "lab") -> str:
     """Return the batch that the user means, as its scans spell it."""
     if batches is None:
         raise InputError("To aim a model at one batch, name the batches too, as with --batch year.")
-    return find_name("batch", spelled(name), np.unique(batches).tolist())
+    return find_name(f"batch with {target} values", spelled(name), np.unique(batches).tolist())
 
 
 def as_batches(labels: NDArray[Any]) -> Texts:
     """Return one name a batch: case and spaces part none, nor does the time within a day."""
     codes, names = pd.factorize(labels, sort=True, use_na_sentinel=False)
     texts = ["" if pd.isna(name) else spelled(name) for name in names.tolist()]
-    days = [TIME_OF_DAY.sub("", text).strip() or EMPTY for text in texts]
+    days = [TIME_OF_DAY.sub(r"\1\2", text.strip()) or EMPTY for text in texts]
     spelling: dict[str, str] = {}
     names = [spelling.setdefault("".join(day.casefold().split()), day) for day in days]
     return np.array(names, dtype=object)[codes]

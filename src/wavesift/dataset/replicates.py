@@ -81,7 +81,8 @@ def find_grouping(
         if not (FEWEST_SAMPLES <= count(marks) < len(y) and agree(marks, y)):
             return False
         known = found.groups[order]
-        return count(marks) >= MANY_LABELS or share_a_look(X, y[order], marks[order], known)
+        cheap = count(marks) >= MANY_LABELS or len(y) <= MOST_REPEATS * count(marks)
+        return cheap or share_a_look(X, y[order], marks[order], known)
 
     for depth, stems in enumerate(_stems(ids) if ids is not None else ()):
         if are_replicates(stems) or (depth == 0 and len(y) <= MOST_REPEATS * count(stems)):

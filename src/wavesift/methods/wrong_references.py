@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from wavesift.arrays import Index, Mask, Matrix, Vector
@@ -56,7 +57,7 @@ def check_references(data: Dataset, analyses: Analyses, bad_scan: Mask, seed: in
 
     spectra = [analyses.mean(v.of(data)) for v in views(data, (WINDOW,)) if len(v.channels)]
     folds = deal(analyses.groups, 10, np.random.default_rng([seed, 5])).test
-    model = _StiffModel(spectra, y, folds, seed)
+    model = _StiffModel(spectra, y, folds, data.batches[analyses.first_row], seed)
     expected, miss, least_miss, sound = _misses(model, ~wild, ~(bad_scan | outvoted | tied), limit)
 
     # No model extrapolates well, so a spectrum that points the same way is all that can be asked.
@@ -97,6 +98,7 @@ class _StiffModel:
     spectra: list[Matrix]  # (analysis, channel), one a view
     y: Vector
     folds: Mask  # (fold, analysis), true where held out
+    batches: Index
     seed: int
 
     def can_fit(self, sound: Mask) -> bool:
@@ -114,6 +116,9 @@ class _StiffModel:
         for held in self.folds:
             rows = at_most(MOST_FITTED, sound & ~held, self.seed)
             expected[held], spread[held] = predict_with_spread(kernel, X[rows], y[rows], X[held])
+        if self.batches.any():  # what a whole batch misses by is its bias, and nobody's mistake
+            by_batch = pd.Series(y - expected).groupby(self.batches)
+            expected += np.where(by_batch.transform("size") >= 3, by_batch.transform("median"), 0)
         return expected, spread
 
 

@@ -9,7 +9,8 @@ from wavesift.arrays import Mask, Matrix
 
 N_SCORES = 4  # two different spectra agree in so many about once in 10^10 pairs
 STEPS = 2000  # to a standard deviation
-TOLERANCE = 10  # steps
+TOLERANCES = 10, 40, 160  # in steps; the loose ones are for files saved with fewer digits
+MANY = 0.25  # of the spectra: a loose match counts only if so many have one
 NUMBER = np.dtype("<i2")
 SIZE = N_SCORES * NUMBER.itemsize  # bytes a spectrum
 BLOCK = 64  # new spectra compared at once
@@ -24,12 +25,18 @@ def recognise(fingerprints: bytes, scores: Matrix) -> Mask:
     """Return which spectra, given by their standardised scores, have one of these fingerprints."""
     known = np.frombuffer(fingerprints, NUMBER).reshape(-1, N_SCORES).astype(int)
     new = _rounded(scores)
-    found = _near(known, new) & (np.abs(new) < np.iinfo(NUMBER).max).all(axis=1)
-    # A model of one or two channels has so few scores that strangers match too. Decoys show it.
-    aside = 3 * TOLERANCE * np.eye(N_SCORES, dtype=int)[0]
-    by_chance = max(_near(known, new + aside).mean(), _near(known, new - aside).mean())
-    sure = found.mean() > 0.9 or (scores.shape[1] > 2 and found.mean() > 3 * by_chance)
-    return found & sure
+    inside = (np.abs(new) < np.iinfo(NUMBER).max).all(axis=1)
+    for tolerance in TOLERANCES:
+        # With few scores or a loose tolerance, strangers match too. Decoys show how often.
+        aside = 3 * tolerance * np.eye(N_SCORES, dtype=int)[0]
+        found, *decoys = (_near(known, new + k * aside, tolerance) & inside for k in (0, -1, 1))
+        by_chance = max(decoy.mean() for decoy in decoys)
+        if tolerance == TOLERANCES[0]:
+            sure = found.mean() > 0.9 or (scores.shape[1] > 2 and found.mean() > 3 * by_chance)
+            recognised = found & sure
+        elif scores.shape[1] >= N_SCORES and found.mean() > MANY + 3 * by_chance:
+            recognised = found
+    return recognised
 
 
 def _rounded(scores: Matrix) -> np.ndarray:
@@ -39,11 +46,11 @@ def _rounded(scores: Matrix) -> np.ndarray:
     return np.nan_to_num(leading * STEPS, nan=most).round().clip(-most, most).astype(int)
 
 
-def _near(known: np.ndarray, new: np.ndarray) -> Mask:
+def _near(known: np.ndarray, new: np.ndarray, tolerance: int) -> Mask:
     found, order = np.zeros(len(new), dtype=bool), new[:, 0].argsort()
     for start in range(0, len(new), BLOCK):
         rows = order[start : start + BLOCK]
-        ends = new[rows[0], 0] - TOLERANCE, new[rows[-1], 0] + TOLERANCE + 1
+        ends = new[rows[0], 0] - tolerance, new[rows[-1], 0] + tolerance + 1
         gaps = np.abs(new[rows, None] - known[slice(*np.searchsorted(known[:, 0], ends))])
-        found[rows] = (gaps <= TOLERANCE).all(axis=2).any(axis=1)
+        found[rows] = (gaps <= tolerance).all(axis=2).any(axis=1)
     return found

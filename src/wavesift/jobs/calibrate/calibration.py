@@ -23,6 +23,8 @@ from wavesift.model.target import TargetModel
 from wavesift.preprocessing import chain
 from wavesift.spectra.matching import on_axis
 
+DOMINATED = 1.5  # times the error; mistakes that add less are as the long tail of any lab's errors
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -53,8 +55,10 @@ class Calibration:
 
     @cached_property
     def sound(self) -> Mask:
-        """The scans but for certain mistakes, whose errors say nothing about the model."""
-        return self._without([suspect for suspect in self.suspects if suspect.certain])
+        """The scans but for mistakes so gross that the error would tell of them, not the model."""
+        rest = self._without([suspect for suspect in self.suspects if suspect.certain])
+        dominated = self.within.rmse > DOMINATED * self.within.among(rest).rmse
+        return rest | (not (dominated and (rest & self.nested.folds.tested).sum() > 2))
 
     @cached_property
     def judged(self) -> HeldOut:
@@ -63,14 +67,14 @@ class Calibration:
 
     @property
     def verdict(self) -> Verdict:
-        return judge(self.judged, self.has_signal if self.recipe.for_batch else None)
+        return judge(self.judged, None if self.nested.folds.tested.all() else self.has_signal)
 
     @property
     def has_signal(self) -> bool:
         """False also where the verdict is "hurt" because only the full spectrum has one."""
-        if self.recipe.for_batch is None:
+        if self.nested.folds.tested.all():
             return has_signal(self.judged)
-        # The batch's few samples could not show a signal, but they can show that it is lost.
+        # One batch's few samples could not show a signal, but they can show that it is lost.
         everyone = self.within.among(self.sound)
         return has_signal(everyone) and everyone.response.explained(self.judged.rmse) > 0
 
@@ -128,7 +132,8 @@ class Calibration:
     @property
     def rmse_without_suspects(self) -> float:
         """The nested error over the other samples. It flatters, since errors chose the suspects."""
-        return self.nested.among(self._without(list(self.suspects))).rmse
+        rest = self._without(list(self.suspects))
+        return self.nested.among(rest).rmse if (rest & self.nested.folds.tested).any() else np.nan
 
     @cached_property
     def spoilers(self) -> list[Suspect]:
@@ -148,8 +153,15 @@ class Calibration:
     @cached_property
     def screening(self) -> Screening:
         """The limits for new spectra, and the held-out distances behind them."""
+        usual = self._without([s for s in self.suspects if s.certain or self.sets_aside(s)])
         return screen(
-            self.fit.predictor, self.data, self.nested, self.within, self.sound, self.has_signal
+            self.fit.predictor,
+            self.data,
+            self.nested,
+            self.within,
+            self.sound,
+            usual,
+            self.has_signal,
         )
 
     def model(self, keywords: dict[str, Any]) -> TargetModel:

@@ -102,7 +102,7 @@ def calibrate(
         for name in dict.fromkeys(map(spectra.column_name, names))
     ]
     if for_batch is not None:
-        names = [find_batch(for_batch, division.data.batch_names) for division in divisions]
+        names = [find_batch(for_batch, d.data.batch_names, d.response.name) for d in divisions]
         recipe = replace(recipe, for_batch=names[0])
     tasks: list[Task] = []
     plans = []

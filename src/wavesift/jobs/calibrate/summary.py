@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from wavesift.assessment.nested import HeldOut
+import numpy as np
+
 from wavesift.assessment.verdict import has_signal
 from wavesift.errors import counted, listing
 from wavesift.jobs.calibrate.calibration import Calibration
@@ -11,7 +12,6 @@ from wavesift.jobs.wording import aligned, lay_out
 SHOWN_BANDS = 10
 SHOWN_SUSPECTS = 10
 SHOWN_BATCHES = 30
-DOMINATED = 1.25  # an error that mistakes raise by this factor tells more of them than of the model
 FEW_SAMPLES = 12  # so few need a Q2 of about 0.5 to show a signal
 
 
@@ -38,21 +38,19 @@ def verdict_in_words(calibration: Calibration) -> str:
         )
     batch, aim = calibration.division.batch, calibration.recipe.for_batch
     where = f' on {batch} "{aim}"' if aim else f' on a new "{batch}"' if batch else ""
-    shown: HeldOut = calibration.nested
-    if shown.rmse > DOMINATED * judged.rmse:
-        mistakes = counted(int((~calibration.sound).sum()), "likely mistake")
-        shown, where = judged, f"{where} without {mistakes} ({shown.rmse:.3g} with)"
+    mistakes = counted(int((~calibration.sound).sum()), "clear mistake")
+    aside = f" That leaves out {mistakes}, named below." * (not calibration.sound.all())
     if calibration.recipe.method == "pls" and calibration.recipe.max_wavelengths is None:
-        error = f"an error of about {shown.rmse:.3g}{where}"
-        return f"Full-spectrum PLS predicts new samples with {error}."
+        error = f"an error of about {judged.rmse:.3g}{where}"
+        return f"Full-spectrum PLS predicts new samples with {error}.{aside}"
     fit = calibration.fit
     selects = fit.selects and (not fit.support.all() or calibration.frequency.min() < 1)
-    errors = f"the error{where} is {shown.rmse:.3g}, against {shown.rmse_baseline:.3g}"
+    errors = f"the error{where} is {judged.rmse:.3g}, against {judged.rmse_baseline:.3g}"
     outcome = "made no clear difference" if verdict == "no clear difference" else verdict
     useless = " The model does not clearly beat guessing the mean. Do not use it; try --method pls."
     advice = "" if calibration.has_signal else useless
     subject = "Selection" if selects else "The method"
-    return f"{subject} {outcome}: {errors} for the full spectrum.{advice}"
+    return f"{subject} {outcome}: {errors} for the full spectrum.{aside}{advice}"
 
 
 def _cause_of_no_signal(calibration: Calibration) -> str | None:
@@ -141,6 +139,10 @@ def notes(calibration: Calibration) -> list[str]:
     remarks = [*calibration.division.notes, *calibration.fit.notes()]
     if (n := len(calibration.batches)) > SHOWN_BATCHES:
         remarks.append(f"The table has the worst {SHOWN_BATCHES} batches; the JSON has all {n}.")
+    untested = ~calibration.nested.folds.tested
+    if untested.any() and not calibration.recipe.for_batch:
+        names = listing(np.unique(np.asarray(calibration.data.batch_names)[untested]))
+        remarks.append(f"Batch {names} was not left out, since too few samples would remain.")
     if (hidden := calibration.hidden_batch) and hidden.has_signal:
         remarks.append(
             f'The model does not carry over well to another "{hidden.column}": with one left out, '

@@ -1,16 +1,20 @@
 """One target of a saved model, checked against new reference values."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from wavesift.arrays import Index, Vector
+from wavesift.arrays import Index, Mask, Vector
+from wavesift.dataset.partitions import numbered
 from wavesift.jobs.validate.agreement import Agreement, Outcome, agreement
 from wavesift.jobs.validate.control_chart import ControlChart
 from wavesift.model.target import Predictions, TargetModel
 from wavesift.spectra import Spectra
+
+GROSS = 6.0  # times the promised error: such a miss among good ones is likelier the lab's mistake
+RARE = 0.05  # of the samples, or one in ten; more are the model's fault
 
 
 @dataclass(frozen=True)
@@ -73,12 +77,30 @@ class Check:
         """Whether R2 is above zero. Samples of a narrow range cannot be asked to show that."""
         return not self.agreement.rmsep >= self.reference.std() >= self.model.spread / 2
 
+    @cached_property
+    def outliers(self) -> Mask:
+        """The scans with a gross error, if they are rare."""
+        errors = self.predicted - self.reference
+        gross = np.abs(errors - np.median(errors)) > GROSS * self.model.rmsecv
+        allowed = max(RARE * self.n_samples, self.n_samples >= 10)
+        return gross & (len(np.unique(self.groups[gross])) <= allowed)
+
+    @cached_property
+    def judged(self) -> "Check":
+        """The check without its outliers, as the calibration's error is without its mistakes."""
+        if not self.outliers.any():
+            return self
+        rows = np.flatnonzero(~self.outliers)
+        spectra, found = self.spectra.take(rows), self.assessment.take(rows)
+        return replace(self, spectra=spectra, groups=numbered(self.groups[rows]), assessment=found)
+
     @property
     def outcome(self) -> Outcome:
-        outcomes = {test.outcome for test in self.agreement.tests.values()}
-        if "failed" in outcomes or not (self.model.limits.has_signal and self.beats_guessing):
+        judged = self.judged
+        outcomes = {test.outcome for test in judged.agreement.tests.values()}
+        if "failed" in outcomes or not (self.model.limits.has_signal and judged.beats_guessing):
             return "failed"
-        return "warning" if "warning" in outcomes else "passed"
+        return "warning" if "warning" in outcomes or self.outliers.any() else "passed"
 
     def record(self) -> dict[str, Any]:
         """Return the findings as plain data."""
@@ -94,6 +116,7 @@ class Check:
             "rmsecv": self.model.rmsecv,
             "lab_error": self.lab_error,
             "rmsep_without_lab": self.rmsep_without_lab,
+            "outliers": self.spectra.ids[self.outliers].tolist(),
             "coverage": self.coverage,
             "n_flagged": self.n_flagged,
             "chart": {

@@ -45,7 +45,7 @@ class Validation:
 
     def corrected(self, kind: str) -> Model:
         """Return the model with the "bias", or the "slope" and bias, of these samples removed."""
-        new = {check.target: corrected(check, kind) for check in self.checks}
+        new = {check.target: corrected(check.judged, kind) for check in self.checks}
         return replace(self.model, targets=tuple(new.get(t.name, t) for t in self.model.targets))
 
     def figures(self, target: str | None = None) -> dict[str, Any]:

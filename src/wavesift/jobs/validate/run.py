@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wavesift.assessment.division import grouped
-from wavesift.dataset.partitions import count, numbered
+from wavesift.dataset.partitions import count, joined, numbered
 from wavesift.errors import InputError, expect, listing
 from wavesift.jobs.call import remembers_call
 from wavesift.jobs.validate.check import Check
@@ -114,9 +114,14 @@ def _check(
     rows, groups = np.flatnonzero(usable), np.zeros(0, np.intp)
     if len(rows):
         spectra = spectra if usable.all() else spectra.take(rows)
+        said = len(notes)
         grouping = grouped(spectra, name, group, None, notes)
         own = np.isin(grouping.samples, grouping.samples[model.recognises(spectra, interpolate)])
-        rows, groups = rows[~own], numbered(grouping.groups[~own])
+        # Samples that only may be related are counted apart: fewer would hide a fault.
+        groups = grouping.groups if group else joined(grouping.samples, numbered(spectra.ids))
+        if count(groups) == len(groups):
+            del notes[said:]
+        rows, groups = rows[~own], numbered(groups[~own])
         if own.any():
             names = listing(dict.fromkeys(spectra.ids[own]))
             if count(groups) < FEWEST_SAMPLES:

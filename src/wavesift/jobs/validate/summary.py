@@ -18,6 +18,14 @@ def summarise(check: Check) -> str:
 
 
 def verdict_in_words(check: Check) -> str:
+    if not check.outliers.any():
+        return _verdict(check)
+    names = listing(f'"{name}"' for name in dict.fromkeys(check.spectra.ids[check.outliers]))
+    verdict = _verdict(check.judged).replace("Passed:", "Passed with a warning. There is", 1)
+    return f"{verdict} That leaves out {names}, missed by far: check the lab value and the scan."
+
+
+def _verdict(check: Check) -> str:
     found = check.agreement
     errors = f"The error is {found.rmsep:.3g}, against {check.model.rmsecv:.3g} in calibration."
     if not check.model.limits.has_signal:
