@@ -19,7 +19,7 @@ Y = (np.arange(32) % 7 - 2) / 8
 FLOATS = Y.astype("<f4").tobytes()
 
 
-def opus():
+def opus(result=0x100F):
     def parameters(**values):
         data = b""
         for key, value in values.items():
@@ -29,9 +29,9 @@ def opus():
         return data + b"END\0\0\0\0\0"
 
     status = parameters(NPT=32, FXV=1000.0, LXV=1310.0, CSF=2.0, MNY=-0.25, MXY=0.5, DXU=b"WN")
-    single_beam, absorbance = 0x0407, 0x100F
+    single_beam = 0x0407
     blocks = [(single_beam, bytes(128)), (single_beam | 0x10, status)]
-    blocks += [(absorbance, (Y / 2).astype("<f4").tobytes()), (absorbance | 0x10, status)]
+    blocks += [(result, (Y / 2).astype("<f4").tobytes()), (result | 0x10, status)]
     head, body = struct.pack("<4sdiii", b"\n\n\xfe\xfe", 920622.0, 24, 4, 4), b""
     for kind, data in blocks:
         head += struct.pack("<iii", kind, len(data) // 4, 72 + len(body))
@@ -71,6 +71,18 @@ def foss():
     return head + gone + b"kept".ljust(256, b"\0") + FLOATS + struct.pack("<2f120x", 0, 12.3)
 
 
+def perkinelmer():
+    members = {
+        -29838: struct.pack("<Hdd", 29981, 1310, 1000),
+        -29835: struct.pack("<Hi", 29995, 32),
+        -29833: struct.pack("<HH4s", 29987, 4, b"cm-1"),
+        -29832: struct.pack("<HH2s", 29987, 2, b"%T"),
+        -29828: struct.pack("<Hi", 29974, 256) + Y[::-1].tobytes(),
+    }
+    body = b"".join(struct.pack("<hi", tag, len(data)) + data for tag, data in members.items())
+    return struct.pack("<44shi", b"PEPE2D constant interval", 120, len(body)) + body
+
+
 def jcamp(table=None, points=32):
     table = table or "1000 " + " ".join(f"{8 * y:.1E}" for y in Y)
     return (
@@ -93,6 +105,7 @@ FILES = {
     "old.spc": (old_spc(), "cm-1", "absorbance"),
     "a.spa": (omnic(), "cm-1", "absorbance"),
     "a.asd": (asd(), "nm", "reflectance"),
+    "a.sp": (perkinelmer(), "cm-1", "transmittance"),
     "a.cal": (foss(), "nm", None),
     "a.jdx": (jcamp(), "nm", "absorbance"),
     "plain.mat": (matlab(), "nm", None),
@@ -179,6 +192,66 @@ def test_an_eigenvector_dataset_brings_its_own_labels_and_axis(file):
         read(path)
     spectra = read(path, block="scans")
     assert (list(spectra.ids), spectra.axis[0], list(spectra.X[1])) == (["p", "q"], 1005, list(-Y))
+
+
+def test_what_a_dataset_excludes_is_left_out(file):
+    fields = [(name, "O") for name in ("data", "label", "axisscale", "include")]
+    dataset, include = np.empty((1, 1), dtype=fields), np.empty((2, 1), dtype=object)
+    include[:, 0] = np.array([2.0]), np.arange(3.0, 33)
+    dataset[0, 0] = np.array([Y, -Y]), "", "", include
+    spectra = read(file(matlab(scans=MatlabObject(dataset, "dataset")), "a.mat"), block="scans")
+    assert (spectra.X.tolist(), spectra.axis[0]) == ([list(-Y[2:])], 1020)
+    assert list(spectra.reference("oil")) == [4]
+
+
+def saved(**variables):
+    savemat(data := io.BytesIO(), variables)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        saved(M=[[12.3, *Y], [4, *Y]], names=["oil", *(f"{x:g}" for x in AXIS)]),
+        saved(M=[AXIS, Y, Y], oil=[12.3, 4]),
+        saved(M=np.transpose([AXIS, Y, Y]), oil=[12.3, 4]),
+        b"Another writer" + matlab()[14:],
+    ],
+    ids=["labels", "axis in a row", "axis in a column", "another writer"],
+)
+def test_a_matrix_keeps_its_axis_and_lab_values_apart_from_its_spectra(file, data):
+    spectra = read(file(data, "a.mat"))
+    assert (spectra.X.tolist(), list(spectra.axis)) == ([list(Y)] * 2, list(AXIS))
+    assert list(spectra.reference("oil")) == [12.3, 4]
+
+
+def test_a_matrix_wider_than_its_axis_needs_its_channels_stated(file):
+    path = file(saved(M=[[*Y, 12.3], [*Y, 4]], wavelengths=AXIS), "a.mat")
+    with pytest.raises(InputError, match="--channels"):
+        read(path)
+    spectra = read(path, channels="1-32")
+    assert (list(spectra.axis), spectra.reference("column 33")[0]) == (list(AXIS), 12.3)
+
+
+@pytest.mark.parametrize("kind", [11, 17, 19])
+def test_an_opus_result_of_any_kind_comes_before_the_single_beam(file, kind):
+    assert list(read(file(opus(kind << 10 | 0xF), "a.0")).X[0]) == list(Y)
+
+
+def test_jcamp_whose_lines_start_off_its_axis_is_refused(file):
+    with pytest.raises(InputError, match="X values fail their check"):
+        read(file(jcamp("1000 1 2 3 4 5\n1290 6 7 8 9 10", points=10), "a.dx"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+def test_a_jcamp_title_keeps_its_accents(file, encoding):
+    path = file(jcamp().decode().replace("=t\n", "=Öl Nº2\n").encode(encoding), "a.dx")
+    assert read(path).labels("sample name")[0] == "Öl Nº2"
+
+
+def test_a_dark_block_is_no_sample(file):
+    blocks = (jcamp().replace(b"=t\n", b"=%b\n" % title) for title in (b"Dark", b"a", b"b"))
+    assert list(read(file(b"\n".join(blocks), "a.dx")).ids) == ["a", "b"]
 
 
 def test_a_missing_extra_gives_the_install_line(file, monkeypatch):

@@ -64,3 +64,17 @@ def test_asd_counts_become_reflectance(files):
     spectra = read(files / "asd")
     assert spectra.signal == "reflectance"
     assert 0 < spectra.X[:, 50:2000].min() < spectra.X[:, 50:2000].max() < 1
+
+
+@pytest.mark.parametrize(
+    ("name", "position", "value"),
+    [
+        ("svc/BNL13001_000_laptop.sig", 338.2, 8.56),
+        ("sed/counts_only.sed", 350, 1.922703 / 5.282287),
+        ("ocean/jazspec.jaz", 886.439331, 13.679238),
+        ("avantes/avantes_export.ttt", 300, 3.1487),
+    ],
+)
+def test_a_field_instrument_s_file_is_one_spectrum(files, name, position, value):
+    spectra = read(files / name)
+    assert spectra.X[:, spectra.axis.values == position].ravel() == pytest.approx([value])

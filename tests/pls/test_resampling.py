@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from examples import bands
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 from oracles.nipals import nipals
 
 from wavesift.dataset.folds import deal, draw
+from wavesift.pls import products
 from wavesift.pls import resampling as batches
 from wavesift.pls.regression import fit_pls
 from wavesift.pls.resampling import held_out_errors, resampled_fits
@@ -94,3 +97,17 @@ def test_a_target_that_is_constant_in_one_fold_is_predicted_as_that_constant():
     errors = held_out_errors(X, y, deal(np.arange(12), 12, None), 5)
     assert np.isfinite(errors).all()
     assert_close(errors[0], np.full(5, -8.9))
+
+
+@pytest.mark.parametrize("fault", ["import", "compilation"])
+def test_blas_takes_over_if_the_internals_of_numba_move(monkeypatch, fault):
+    assert products.IS_TILED
+    if fault == "import":
+        monkeypatch.delattr("wavesift.pls.tiles")
+        monkeypatch.delitem(sys.modules, "wavesift.pls.tiles")
+        monkeypatch.delattr("numba.core.codegen.get_host_cpu_features")
+    else:
+        monkeypatch.setattr("wavesift.pls.tiles.multiply", lambda A, B, out: A.gone)
+    A, B, out = np.eye(5), np.arange(100.0).reshape(5, 20), np.empty((5, 20))
+    products._best_product()(A, B, out)
+    assert_close(out, B)

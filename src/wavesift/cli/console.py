@@ -2,19 +2,37 @@
 
 import io
 import logging
+import os
+import re
+import shlex
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from time import monotonic
 
 QUIET = 5.0  # seconds between progress lines where there is no terminal
 
 
-def accept_any_text() -> None:
-    """Send UTF-8 to a file or pipe, as --out does, and escape what a terminal cannot show."""
+def open_streams() -> None:
+    """Stand in for closed streams, and make standard output take any text."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        # In this order each takes its own number, which the next data file would otherwise get.
+        if getattr(sys, name) is None:
+            number = os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(number, True)
+            setattr(sys, name, os.fdopen(number, mode, errors="backslashreplace"))
     if isinstance(sys.stdout, io.TextIOWrapper):
-        encoding = None if sys.stdout.isatty() else "utf-8"
+        encoding = None if sys.stdout.isatty() else "utf-8"  # a file or pipe gets what --out does
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def flush_streams() -> None:
+    """Drop what can no longer be delivered, or Python would complain of it at exit."""
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def say(text: str) -> None:
@@ -22,7 +40,22 @@ def say(text: str) -> None:
 
 
 def note(text: str) -> None:
-    print(text, file=sys.stderr)
+    with suppress(OSError):  # the work goes on though nobody listens
+        print(text, file=sys.stderr)
+
+
+def command_line(words: Sequence[str], platform: str = sys.platform) -> str:
+    """Return a wavesift command that can be pasted into this computer's shells."""
+    return " ".join(map(_for_windows if platform == "win32" else shlex.quote, ["wavesift", *words]))
+
+
+def _for_windows(word: str) -> str:
+    """Quote for cmd and PowerShell alike, which both take double quotes."""
+    if re.fullmatch(r"--[\w-]+|[\w.\\/][\w.\\/:-]*", word):
+        return word
+    if re.search(r'[$`"\u201c-\u201e]', word):  # PowerShell acts on these between double quotes
+        return "'" + re.sub(r"['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
+    return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", word) + '"'  # a last backslash would escape it
 
 
 def emit(document: object) -> None:

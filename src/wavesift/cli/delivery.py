@@ -1,23 +1,38 @@
 """Where a command writes, and the handing over of its result."""
 
 import re
-import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
 
 from wavesift.cli import console
+from wavesift.cli.inputs import protect_inputs
 from wavesift.errors import InputError
-from wavesift.io.output import atomic, refuse_overwrite
+from wavesift.io.output import atomic, check_writable, claimed, refuse_overwrite
 
 
 def add_output_arguments(parser: ArgumentParser, kind: str, text: str, **keywords: Any) -> None:
     parser.add_argument("--out", metavar=kind, type=Path, help=text, **keywords)
     parser.add_argument("--force", action="store_true", help="replace what is at --out")
+    parser.set_defaults(out_is_file=kind == "FILE")
+
+
+@contextmanager
+def reserved(args: Namespace) -> Iterator[None]:
+    """Hold a command's outputs while it runs, having refused those that it must not write."""
+    named = [args.out if args.out_is_file else None, getattr(args, "report", None)]
+    files = [path for path in named if path]
+    protect_inputs(args, files)
+    with ExitStack() as args.claims:
+        for path in files:
+            check_writable(path)
+            args.claims.enter_context(claimed(path))
+        refuse_overwrite(*files, force=args.force)
+        yield
 
 
 def output_folder(args: Namespace, stem: str, files: Iterable[str]) -> Path:
@@ -28,21 +43,23 @@ def output_folder(args: Namespace, stem: str, files: Iterable[str]) -> Path:
         folder = next(name for name in names if args.force or not name.exists())
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and --out names a folder.")
-    refuse_overwrite(*(folder / name for name in files), force=args.force)
+    paths = [folder / name for name in files]
+    protect_inputs(args, paths)
+    args.claims.enter_context(claimed(folder, is_folder=True))
+    refuse_overwrite(*paths, force=args.force)
     return folder
 
 
 @contextmanager
-def output_file(path: Path, force: bool) -> Iterator[TextIO]:
+def output_file(path: Path) -> Iterator[TextIO]:
     """Open a text file that appears only once it is whole."""
-    refuse_overwrite(path, force=force)
     with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         yield file
 
 
 def deliver(result: Any, folder: Path, files: Iterable[str], args: Namespace) -> None:
     """Save a result with the command that made it, and print its findings."""
-    replace(result, command=shlex.join(["wavesift", *args.words])).save(folder, args.force)
+    replace(result, command=console.command_line(args.words)).save(folder, args.force)
     if args.json:
         console.emit(result.records())
     else:

@@ -1,6 +1,5 @@
 """write simulated palm fruit spectra, calibrate and predict"""
 
-import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext, redirect_stdout
@@ -15,19 +14,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from wavesift.cli.main import dispatch
     from wavesift.io.csv_writer import write_csv
+    from wavesift.jobs.calibrate.result import FILES
     from wavesift.simulation import mesocarp
 
-    folder = delivery.output_folder(args, "wavesift-demo", ["fruit.csv", "today.csv"])
+    files = ["fruit.csv", "today.csv", *(f"oil/{name}" for name in FILES)]
+    folder = delivery.output_folder(args, "wavesift-demo", files)
     fruit, today, out = folder / "fruit.csv", folder / "today.csv", folder / "oil"
     new = mesocarp(n_fruit=5, n_scans=1, seed=1, name="today")
     for path, table in (fruit, mesocarp()), (today, new):
-        with delivery.output_file(path, args.force) as file:
+        with delivery.output_file(path) as file:
             write_csv(table, file)
     commands = [
         ["calibrate", str(fruit), "--target", "oil", "--out", str(out), *["--force"] * args.force],
         ["predict", str(out / "model.json"), str(today)],
     ]
-    lines = [shlex.join(["wavesift", *words]) for words in commands]
+    lines = list(map(console.command_line, commands))
     with redirect_stdout(sys.stderr) if args.json else nullcontext():
         console.say(f"Wrote simulated spectra of oil palm mesocarp to {fruit} and {today}.")
         for line, words in zip(lines, commands, strict=True):

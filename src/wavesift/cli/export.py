@@ -18,7 +18,7 @@ def run(args: Namespace) -> None:
 
     table = load(args.model).export(args.target)
     if args.out:
-        with delivery.output_file(args.out, args.force) as file:
+        with delivery.output_file(args.out) as file:
             write_csv(table, file)
     if args.json:
         console.emit(table.to_dict("records"))

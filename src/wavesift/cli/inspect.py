@@ -18,7 +18,7 @@ def run(args: Namespace) -> None:
 
     spectra = read_spectra(args.data, args)
     if args.out:
-        with delivery.output_file(args.out, args.force) as file:
+        with delivery.output_file(args.out) as file:
             write_csv(clean_table(spectra), file)
         console.note(f"Wrote {args.out}.")
     found = facts(spectra)

@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import os
 import signal
 import sys
 from argparse import ArgumentParser
@@ -11,7 +10,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from wavesift import __version__
-from wavesift.cli import console
+from wavesift.cli import console, delivery
 from wavesift.errors import InputError
 from wavesift.jobs.garbage import collect_rarely
 
@@ -43,7 +42,8 @@ def dispatch(words: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     args = build_parser().parse_args(words)
     args.words = list(words)
-    return args.run(args) or 0
+    with delivery.reserved(args):
+        return args.run(args) or 0
 
 
 def main(words: Sequence[str]) -> int:
@@ -56,7 +56,6 @@ def main(words: Sequence[str]) -> int:
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # as in `wavesift predict ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except (InputError, OSError) as error:
         file = getattr(error, "filename", None)
@@ -72,9 +71,14 @@ def main(words: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
-    console.accept_any_text()
+    for name in "SIGTERM", "SIGHUP", "SIGBREAK":  # clean up as for Ctrl-C, but not under nohup
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    console.open_streams()
     collect_rarely()
-    status = main(sys.argv[1:])
+    try:
+        status = main(sys.argv[1:])
+    finally:
+        console.flush_streams()
     gc.freeze()  # spares the collection at exit
     sys.exit(status)

@@ -22,9 +22,7 @@ def run(args: Namespace) -> None:
     from wavesift.model.model import load
 
     model = load(args.model)
-    with (
-        delivery.output_file(args.out, args.force) if args.out else nullcontext(sys.stdout) as file
-    ):
+    with delivery.output_file(args.out) if args.out else nullcontext(sys.stdout) as file:
         listed = 0
         for number, spectra in enumerate(stream_spectra(args.data, args)):
             table = model.predict(spectra, args.interpolate)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wavesift.cli.console import note
+from wavesift.errors import InputError
 
 if TYPE_CHECKING:
     from wavesift.spectra import Spectra
@@ -27,6 +29,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "by_position": SWITCH
     | {"default": None, "help": "pair lab values with spectra in order, not by id"},
     "average": SWITCH | {"help": "average the spectra, and lab values, that share an id"},
+    "same_samples": SWITCH | {"help": "files that each number from 1 hold the same samples"},
     "interpolate": SWITCH | {"help": "resample spectra that are on another grid or unit"},
     **TABLE,
     "layout": {"choices": ["rows", "columns"], "help": "how the spectra lie in a table"},
@@ -57,7 +60,7 @@ def read_spectra(paths: Sequence[str], args: Namespace) -> Spectra:
     """Return the spectra in these files, and print what was guessed about them."""
     from wavesift.io.readers import read
 
-    return _noted(read(paths, **_keywords(args)))
+    return _noted(read(paths, **_keywords(paths, args)))
 
 
 def read_test_spectra(path: str, args: Namespace) -> Spectra:
@@ -65,11 +68,11 @@ def read_test_spectra(path: str, args: Namespace) -> Spectra:
     from wavesift.io.readers import read
     from wavesift.spectra.spectra import folded
 
-    keywords = _keywords(args)
+    keywords = _keywords([path], args)
+    own = read(path, **_without_lab_options(keywords))
+    has_targets = set(map(folded, args.target)) <= set(map(folded, own.table.columns))
     if args.reference:
         keywords["by_position"] = False
-    own = read(path, **{key: value for key, value in keywords.items() if "reference" not in key})
-    has_targets = set(map(folded, args.target)) <= set(map(folded, own.table.columns))
     return _noted(own if has_targets else read(path, **keywords))
 
 
@@ -77,11 +80,43 @@ def stream_spectra(paths: Sequence[str], args: Namespace) -> Iterator[Spectra]:
     """Yield the spectra in these files, some at a time, and print what was guessed about them."""
     from wavesift.io.readers import read_chunks
 
-    return map(_noted, read_chunks(paths, **_keywords(args)))
+    return map(_noted, read_chunks(paths, **_keywords(paths, args)))
 
 
-def _keywords(args: Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in OPTIONS}
+def data_paths(args: Namespace) -> list[str]:
+    """Return every file or folder of spectra that the command names."""
+    paths = [path for name in ("data", "source", "dest") for path in vars(args).get(name, ())]
+    return [*paths, args.test] if vars(args).get("test") else paths
+
+
+def holds_spectra(path: Path, args: Namespace) -> bool:
+    """Return whether the command would take spectra from a file that it found in a folder."""
+    from wavesift.io.readers import read_chunks
+    from wavesift.io.readers.scans import NoSpectraError
+
+    try:
+        next(read_chunks(path, **_without_lab_options(_keywords([str(path)], args))))
+    except InputError as error:
+        return not isinstance(error, NoSpectraError)
+    return True
+
+
+def _keywords(paths: Sequence[str], args: Namespace) -> dict[str, Any]:
+    """Return the options, less those that are meant for the command's other files."""
+    from wavesift.io.readers.folders import find_sources
+    from wavesift.io.readers.formats import unfit_options
+
+    def unfit(paths: Sequence[str]) -> set[str]:
+        stated = _without_lab_options(keywords) if args.reference else keywords
+        return set(unfit_options([source.path for source in find_sources(paths, None)], stated))
+
+    keywords = {name: getattr(args, name) for name in OPTIONS}
+    others = set() if list(paths) == data_paths(args) else unfit(paths) - unfit(data_paths(args))
+    return {name: value for name, value in keywords.items() if name not in others}
+
+
+def _without_lab_options(keywords: dict[str, Any]) -> dict[str, Any]:
+    return {k: v for k, v in keywords.items() if not k.startswith(("reference", "by_position"))}
 
 
 def _noted(spectra: Spectra) -> Spectra:

@@ -17,7 +17,7 @@ def run(args: Namespace) -> None:
     from wavesift.simulation import PAPER_COEFFICIENTS, paper_simulation
 
     table = paper_simulation(args.noise, args.seed)
-    with delivery.output_file(args.out, args.force) as file:
+    with delivery.output_file(args.out) as file:
         write_csv(table, file)
     true = list(PAPER_COEFFICIENTS)
     if args.json:

@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 
 from wavesift.cli import console, delivery, options
 from wavesift.cli.reading import add_reading_arguments, read_spectra
-from wavesift.io.output import refuse_overwrite
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +21,6 @@ def run(args: Namespace) -> None:
     from wavesift.jobs.transfer.run import transfer
     from wavesift.model.model import load
 
-    refuse_overwrite(args.out, force=args.force)
     model = load(args.model)
     source, dest = read_spectra(args.source, args), read_spectra(args.dest, args)
     result = transfer(model, source, dest, args.interpolate)

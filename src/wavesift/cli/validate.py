@@ -1,6 +1,5 @@
 """check a model against new reference values"""
 
-import shlex
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 from wavesift.cli import console, delivery, options
 from wavesift.cli.reading import add_reading_arguments, read_spectra
 from wavesift.errors import InputError
-from wavesift.io.output import refuse_overwrite
 
 FAILED = 3  # 1 is a crash and 2 a user's mistake
 
@@ -46,7 +44,6 @@ def run(args: Namespace) -> int:
     written = [path for path in (args.out, args.report) if path]
     if len({path.resolve() for path in written}) < len(written):
         raise InputError(f"--out and --report both name {args.out}.")
-    refuse_overwrite(*written, force=args.force)
     validation = validate(
         load(args.model),
         read_spectra(args.data, args),
@@ -59,7 +56,7 @@ def run(args: Namespace) -> int:
     if args.correct:
         validation.corrected(args.correct).save(args.out)
     if args.report:
-        command = shlex.join(["wavesift", *args.words])
+        command = console.command_line(args.words)
         replace(validation, command=command).save(args.report, args.force)
     if args.json:
         console.emit(validation.records())

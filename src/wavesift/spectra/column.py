@@ -1,5 +1,6 @@
 """A column of lab values that remembers how and where each cell was written."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -12,6 +13,7 @@ from wavesift.arrays import Index, Mask, Vector
 from wavesift.errors import InputError
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none"})
+AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.A)  # 1,234: about one, or a thousand?
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,10 +91,13 @@ class Column:
         bad = np.flatnonzero(~np.isfinite(self.numbers) & ~self.missing())
         if len(bad):
             others = f" (nor are {len(bad) - 1} more in this column)" if len(bad) > 1 else ""
-            raise InputError(
-                f'{self.place(bad[0])}: "{self.texts[bad[0]]}" is not a number{others}. '
-                "Correct it, or leave the cell empty to go on without that sample."
-            )
+            advice = "Correct it, or leave the cell empty to go on without that sample."
+            if AMBIGUOUS.fullmatch(text := self.texts[bad[0]]):
+                advice = (
+                    "It could have decimals or thousands. State the decimal mark with --decimal, "
+                    "or for a table of lab values with --reference-decimal."
+                )
+            raise InputError(f'{self.place(bad[0])}: "{text}" is not a number{others}. {advice}')
         return self.numbers.copy()
 
     @property

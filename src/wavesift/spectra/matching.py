@@ -43,6 +43,8 @@ def measured(source: Axis, wanted: Axis) -> Mask:
 
 def same_grid(one: Axis, other: Axis) -> bool:
     """Return whether two axes differ by no more than rounding."""
+    if one is other:
+        return True
     if len(one) != len(other) or (one.unit and other.unit and one.unit != other.unit):
         return False
     return np.array_equal(one.values, other.values) or bool(_locate(one, other)[1].all())

@@ -1,19 +1,22 @@
 """From files to Spectra."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from wavesift.errors import InputError
 from wavesift.io.readers import sizes
-from wavesift.io.readers.folders import find_sources
-from wavesift.io.readers.formats import open_sheets
+from wavesift.io.readers.folders import Source, find_sources
+from wavesift.io.readers.formats import LAB, open_sheets, unfit_options
 from wavesift.io.readers.joining import averaged, join
+from wavesift.io.readers.keys import restarting
 from wavesift.io.readers.notes import Notes
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.parts import on_one_axis, read_parts
+from wavesift.io.readers.scales import on_one_scale, refuse_other_kind
 from wavesift.io.readers.scans import Part, stacked
 from wavesift.io.readers.tables.lab import read_lab_table
 from wavesift.spectra import Spectra
@@ -22,6 +25,7 @@ from wavesift.spectra.matching import same_grid
 Name: TypeAlias = str | PathLike[str]
 
 CHUNK_VALUES = 2_000_000
+RENAMED = "files that each number from 1 hold different samples, named by file (--same-samples)"
 
 __all__ = ["read", "read_chunks"]
 
@@ -32,20 +36,22 @@ def read(*paths: Name | Iterable[Name], reference: Name | None = None, **options
     The format and layout are found from the content, and `notes` says what was guessed. The
     keywords that override a guess are those of the command line: `sheet`, `block`, `encoding`,
     `separator`, `decimal`, `layout`, `header`, `id`, `channels`, `axis`, `unit`, `signal`,
-    `interpolate`, `average`, `by_position`, and `reference_sheet`, `reference_id` and the like.
+    `interpolate`, `average`, `same_samples`, `by_position`, `reference_sheet`, `reference_id`, ...
     """
     settings, notes = Options(**options), Notes()
-    files = _flattened(paths)
-    lab_file = Path(reference) if reference else files[0] if settings.reference_sheet else None
-    sources = find_sources(files, lab_file)
+    lab_file = Path(reference).expanduser() if reference else None
+    sources = _sources(paths, lab_file, settings)
     parts, size = [], 0
     for part in read_parts(sources, settings, notes, streamed=False):
         parts.append(part)
         size += part.X.size
         sizes.check_size(f"With {part.source}, the data", size, sizes.VALUES, "values")
-    whole = replace(stacked(on_one_axis(parts, settings, notes)), n_files=len(sources))
-    if lab_file:
-        whole = _with_reference(whole, lab_file, settings, notes)
+    whole = stacked(on_one_scale(on_one_axis(parts, settings, notes), notes))
+    if not settings.same_samples and (apart := restarting(whole.ids, whole)).any():
+        whole.ids = np.where(apart, whole.origins + ":" + whole.ids, whole.ids)
+        notes.add(whole.source, [RENAMED])
+    if lab_file or settings.reference_sheet:
+        whole = _with_reference(whole, lab_file or sources[0].path, settings, notes)
     if settings.average:
         count, whole = len(whole.X), averaged(whole)
         notes.add(whole.source, [f"{count} spectra averaged by id into {len(whole.X)}"])
@@ -64,32 +70,49 @@ def read_chunks(
     if reference or settings.reference_sheet or settings.average:
         yield read(*paths, reference=reference, **options)
         return
+    known: dict[str, tuple[str, str]] = {}
+    parts = read_parts(_sources(paths, None, settings), settings, notes, streamed=True)
+    for held in _chunks(parts):
+        chunk = stacked(on_one_scale(held, notes))
+        refuse_other_kind(known, chunk, chunk.scale)  # the earlier chunks cannot be rescaled now
+        yield chunk.spectra(notes.news())
+
+
+def _chunks(parts: Iterable[Part]) -> Iterator[list[Part]]:
     held: list[Part] = []
     size = 0
-    for part in read_parts(find_sources(_flattened(paths), None), settings, notes, streamed=True):
-        if held and (size >= CHUNK_VALUES or not _alike(held[0], part)):
-            yield stacked(held).spectra(notes.news())
+    for part in parts:
+        if held and (size >= CHUNK_VALUES or not same_grid(held[0].axis, part.axis)):
+            yield held
             held, size = [], 0
         held.append(part)
         size += part.X.size + 20 * len(part.X)  # an id weighs as much as several values
-    yield stacked(held).spectra(notes.news())
+    yield held
 
 
-def _alike(one: Part, other: Part) -> bool:
-    return one.axis is other.axis or same_grid(one.axis, other.axis)
-
-
-def _flattened(paths: Iterable[Name | Iterable[Name]]) -> list[Path]:
+def _sources(
+    paths: Iterable[Name | Iterable[Name]], lab_file: Path | None, options: Options
+) -> list[Source]:
+    """Return the files to read, having refused the options that none of them could obey."""
     if any(hasattr(path, "columns") for path in paths):
         raise InputError("read takes files. Save the table with to_csv, or use an estimator.")
     groups = ([path] if isinstance(path, str | PathLike) else path for path in paths)
-    return [Path(path).expanduser() for group in groups for path in group]
+    sources = find_sources([path for group in groups for path in group], lab_file)
+    stated = {k: v for k, v in vars(options).items() if not (lab_file and k in LAB)}
+    unfit = dict.fromkeys(unfit_options((s.path for s in sources), stated), sources[0].path)
+    if lab_file:
+        own = vars(options.of_reference())
+        unfit |= {f"reference_{name}": lab_file for name in unfit_options([lab_file], own)}
+    for name, path in unfit.items():
+        advice = "Give --reference too" if name in LAB and not lab_file else "Leave it out"
+        raise InputError(f"--{name.replace('_', '-')} does not apply to {path}. {advice}.")
+    return sources
 
 
 def _with_reference(part: Part, path: Path, options: Options, notes: Notes) -> Part:
     """Return the spectra joined to the first sheet of the file that fits them."""
     errors, own = [], options.of_reference()
-    with open_sheets(path.expanduser(), own) as sheets:
+    with open_sheets(path, own) as sheets:
         attempts = []
         for sheet in sheets:
             try:

@@ -3,15 +3,20 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from glob import glob
+from itertools import takewhile
+from os import PathLike
+from pathlib import Path, PurePath
 
 from wavesift.errors import InputError
 
 NOT_DATA = re.compile(
-    r"\.(pdf|docx?|pptx?|png|jpe?g|gif|svg|html?|md|json|ini|db|log|py|r|m|zip)$", re.I
+    r"(^|/)(\.|~\$|__MACOSX)|\.(pdf|docx?|pptx?|png|jpe?g|gif|svg|html?|md|json|ini|db|log|py|r|m|zip)$",
+    re.I,
 )
+RESULTS = {"wavelengths.csv": ("model.json", "comparison.json")}  # ours, if beside one of these
 
 
 @dataclass(frozen=True)
@@ -19,45 +24,66 @@ class Source:
     """A file to read."""
 
     path: Path
-    label: str  # the id of its spectrum, if it holds one without an id
     in_folder: bool  # found rather than named, so it may be something other than spectra
+    label: str  # the id of its spectrum, if it holds one without an id
 
 
-def find_sources(paths: Iterable[Path], reference: Path | None) -> list[Source]:
+def find_sources(names: Iterable[str | PathLike[str]], reference: Path | None) -> list[Source]:
     """Return the named files, and those anywhere below the named folders, in natural order."""
     found: dict[Path, tuple[Path, bool]] = {}
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"There is no file or folder {path}.")
+    for path in (path for name in names for path in _matches(Path(name).expanduser(), reference)):
         if not path.is_dir() and not path.is_file():
             raise InputError(f"{path} is a pipe or device. Save the spectra to a file first.")
         for file in _files_below(path, reference) if path.is_dir() else [path]:
             found.setdefault(file.resolve(), (file, path.is_dir()))
     if not found:
         raise InputError("No file of spectra was given.")
-    stems = [_stem(file) for file, _ in found.values()]
+    labels = distinct_names(list(found), [_stem(file) for file, _ in found.values()])
+    return [Source(*where, label) for where, label in zip(found.values(), labels, strict=True)]
+
+
+def distinct_names(paths: Sequence[PurePath], stems: Sequence[str]) -> list[str]:
+    """Return the stems, with as much of the path as it takes where they repeat."""
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))  # 0 on two drives
+    tails = [type(path)(*path.parts[shared:]).as_posix() for path in paths]
     repeats = Counter(stems)
-    root = Path(os.path.commonpath([real.parent for real in found]))
-    return [
-        Source(file, stem if repeats[stem] == 1 else real.relative_to(root).as_posix(), in_folder)
-        for stem, (real, (file, in_folder)) in zip(stems, found.items(), strict=True)
-    ]
+    return [stem if repeats[stem] == 1 else tail for stem, tail in zip(stems, tails, strict=True)]
+
+
+def is_printed_to(path: Path) -> bool:
+    """Return whether standard output is redirected to this file."""
+    try:
+        return path.is_file() and os.path.samestat(path.stat(), os.fstat(1))
+    except OSError:
+        return False
+
+
+def _matches(path: Path, reference: Path | None) -> list[Path]:
+    """Return a path, or what its * and ? match: Windows's shells leave that to the program."""
+    pattern = str(path).replace("[", "[[]")
+    found = [path] if path.exists() else _in_order(map(Path, glob(pattern)), reference)  # noqa: PTH207
+    if not found:
+        raise InputError(f"There is no file or folder {path}.")
+    return found
 
 
 def _files_below(folder: Path, reference: Path | None) -> list[Path]:
-    files = [
-        path
-        for path in folder.rglob("*")
-        if not any(
-            part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts
-        )
-        and not NOT_DATA.search(path.name)
-        and path.is_file()
-        and not (reference and reference.exists() and path.samefile(reference))
-    ]
-    if not files:
+    files = (path for path in folder.rglob("*") if path.is_file() and not _is_result(path))
+    files = (path for path in files if not NOT_DATA.search(path.relative_to(folder).as_posix()))
+    if not (found := _in_order(files, reference)):
         raise InputError(f"The folder {folder} holds no file of spectra.")
-    return sorted(files, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
+    return found
+
+
+def _is_result(path: Path) -> bool:
+    beside = RESULTS.get(path.name, ())
+    return any(path.with_name(name).exists() for name in beside) or is_printed_to(path)
+
+
+def _in_order(paths: Iterable[Path], reference: Path | None) -> list[Path]:
+    paths = (p for p in paths if not (reference and reference.exists() and p.samefile(reference)))
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
 
 
 def _stem(path: Path) -> str:

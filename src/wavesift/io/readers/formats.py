@@ -1,7 +1,7 @@
 """Telling a file's format by its content, and handing it to the right reader."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -10,65 +10,93 @@ import numpy as np
 
 from wavesift.errors import InputError
 from wavesift.io.readers import sizes
+from wavesift.io.readers.instruments.binary import Binary
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.scans import Scans
+from wavesift.io.readers.scans import NoSpectraError, Scans
 from wavesift.io.readers.tables import read_sheets
 from wavesift.io.readers.tables.parquet import parquet_sheet
 from wavesift.io.readers.tables.sheet import Sheet
-from wavesift.io.readers.tables.text import open_text, unpacked_size
+from wavesift.io.readers.tables.text import Lines, open_text, unpacked_size
 from wavesift.io.readers.tables.workbook import workbook_sheets
 
-# Each module of `instruments`, and how its files start.
-SIGNATURES = {
-    "opus": rb"\n\n\xfe\xfe",
-    "omnic": rb"Spectral Data File",
-    "matlab": rb"MATLAB 5",
-    "jcamp": rb"(?i)(\xef\xbb\xbf)?\s*(\$\$.*\s*)*##\s*(TITLE|JCAMP.?DX)\s*=(?=[\s\S]*##)",
-    "asd": rb"(ASD|as[d2-9])[\s\S]{0,160}\0",
+TABLE = {"decimal", "header", "layout", "channels", "block"}
+LAB = {"by_position", *(name for name in vars(Options()) if name.startswith("reference_"))}
+JCAMP = rb"(?i)(\xef\xbb\xbf)?\s*(\$\$.*\s*)*##\s*(TITLE|JCAMP.?DX)\s*=(?=[\s\S]*##)"
+
+# How a format's files start, and the options that only some formats can obey.
+FORMATS: dict[str, tuple[bytes | None, set[str]]] = {
+    "OPUS": (rb"\n\n\xfe\xfe", {"block"}),
+    "OMNIC": (rb"Spectral Data File", {"block"}),
+    "PerkinElmer": (rb"PEPE", set()),
+    "MATLAB": (rb"MATLAB 5|(?s:.{124})(\0\x01IM|\x01\0MI)", {"block", "layout", "channels"}),
+    "JCAMP": (JCAMP, {"block", "encoding"}),
+    "ASD": (rb"(ASD|as[d2-9])[\s\S]{0,160}\0", {"block"}),
+    "SPC": (None, {"block"}),
+    "FOSS": (None, set()),
+    "workbook": (rb"PK\x03\x04|\xd0\xcf\x11\xe0", TABLE | LAB | {"sheet"}),
+    "Parquet": (rb"PAR1", TABLE),
+    "text": (None, TABLE | {"encoding", "separator"}),
 }
-ENDINGS = {".spc": "spc", ".nir": "foss", ".cal": "foss"}  # formats without a signature
-WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-REFUSED = {
-    b"NIRCAL": "a BUCHI NIRCal project. Export the spectra from NIRCal as JCAMP-DX",
-    b"PEPE": "a PerkinElmer binary file. Export the spectra from Spectrum as JCAMP-DX or ASCII",
-    b"Spectral Exte File": "an OMNIC series. Split it in OMNIC and save the spectra as SPA or SPG",
-    b"MATLAB 7.3": "a MATLAB 7.3 file. Save it again in MATLAB with save(name, '-v7')",
+ENDINGS = {".spc": "SPC", ".nir": "FOSS", ".cal": "FOSS"}  # binary formats without a signature
+REFUSED = {  # by how the file starts, or for containers that many programs use, how its name ends
+    (b"NIRCAL",): "a BUCHI NIRCal project. Export the spectra from NIRCal as JCAMP-DX",
+    (b"Spectral Exte File",): "an OMNIC series. Split it in OMNIC and save the spectra as SPA",
+    (b"MATLAB 7.3",): "a MATLAB 7.3 file. Save it again in MATLAB with save(name, '-v7')",
+    (b"ENVI\n", b"ENVI\r", ".sli"): "an ENVI image or library. Export the spectra as ASCII",
+    (".jws",): "a JASCO binary file. Export the spectra from Spectra Manager as JCAMP-DX or CSV",
+    (".procspec",): "an Ocean Optics archive. Save the spectrum as tab-delimited text",
+    (b"\x93NUMPY", ".npz"): "a NumPy file. Save the arrays with scipy.io.savemat",
 }
 
 
 def read_file(path: Path, options: Options, streamed: bool) -> Iterator[Scans]:
     """Yield a file's spectra. If `streamed`, tables of any length are allowed."""
     start = _start(path)
-    for signature, advice in REFUSED.items():
-        if start.startswith(signature):
-            raise InputError(f"{path} is {advice}, and read that.")
-    kind = next((kind for kind, pattern in SIGNATURES.items() if re.match(pattern, start)), None)
-    if kind is None and b"\0" in start:
-        kind = ENDINGS.get(path.suffix.lower())
-    if kind is None:
+    for marks, advice in REFUSED.items():
+        if any(
+            start.startswith(m) if type(m) is bytes else path.suffix.lower() == m for m in marks
+        ):
+            raise NoSpectraError(f"{path} is {advice}, and read that.")
+    if (kind := _format(path, start)) in ("workbook", "Parquet", "text"):
         with open_sheets(path, options, streamed) as sheets:
             yield from read_sheets(sheets, options)
         return
     sizes.check_size(str(path), path.stat().st_size, sizes.FILE_BYTES)
-    reader = import_module(f"wavesift.io.readers.instruments.{kind}")
+    reader = import_module(f"wavesift.io.readers.instruments.{kind.lower()}")
     with np.errstate(all="ignore"):  # damaged numbers are caught by checks, not by warnings
-        scans = reader.read(path, options)
+        scans = reader.read(Binary(path, kind), options)
     yield scans
 
 
 @contextmanager
 def open_sheets(path: Path, options: Options, streamed: bool = False) -> Iterator[list[Sheet]]:
     """Yield the tables in a file: its sheets, or the one that it is."""
-    start = _start(path)
-    if start.startswith(WORKBOOK):
+    if (kind := _format(path, _start(path))) == "workbook":
         yield workbook_sheets(path, options.sheets)
-    elif start.startswith(b"PAR1"):
+    elif kind == "Parquet":
         yield [parquet_sheet(path, streamed)]
     else:
         if not streamed:
             sizes.check_size(f"{path}, as text,", unpacked_size(path), sizes.TEXT_BYTES)
-        with open_text(path, options) as sheet:
-            yield [sheet]
+        with open_text(path, options) as file:
+            yield [Lines(str(path), file).sheet(options)]
+
+
+def unfit_options(paths: Iterable[Path], options: Mapping[str, object]) -> list[str]:
+    """Return the stated options that the format of none of these files can obey."""
+    unfit = {name for name, value in options.items() if value is not None and value is not False}
+    unfit &= FORMATS["workbook"][1] | FORMATS["text"][1]
+    for path in paths:
+        unfit -= FORMATS[_format(path, _start(path))][1] if unfit else set()
+    return sorted(unfit)
+
+
+def _format(path: Path, start: bytes) -> str:
+    by_ending = ENDINGS.get(path.suffix.lower()) if b"\0" in start else None
+    known = (kind for kind, (mark, _) in FORMATS.items() if mark and re.match(mark, start))
+    return next(
+        (kind for kind in known if kind != "workbook" or not by_ending), by_ending or "text"
+    )
 
 
 def _start(path: Path) -> bytes:

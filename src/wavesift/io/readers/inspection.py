@@ -8,7 +8,7 @@ import pandas as pd
 
 from wavesift.arrays import Mask, Matrix
 from wavesift.errors import InputError, listing
-from wavesift.spectra import Spectra
+from wavesift.spectra import Axis, Spectra
 from wavesift.spectra.column import spelled
 
 PLATEAU = 5  # neighbouring channels at exactly a scan's highest value: the detector's ceiling
@@ -20,6 +20,7 @@ def facts(spectra: Spectra) -> dict[str, Any]:
     is_whole = np.isfinite(X).all(axis=1)
     is_flat = is_whole & (X.max(axis=1) == X.min(axis=1)) & (X.shape[1] > 1)
     is_constant = (np.fmax.reduce(X) == np.fmin.reduce(X)) & (len(X) > 2)
+    steps = _steps(X[np.flatnonzero(is_whole)[:200]])
     columns = {name: _column(spectra, name) for name in spectra.table.columns}
     return {
         "n_spectra": len(X),
@@ -36,6 +37,7 @@ def facts(spectra: Spectra) -> dict[str, Any]:
         "saturated": ids[_saturated(X, is_constant) & ~is_flat].tolist(),
         "incomplete": ids[~is_whole].tolist(),
         "constant_channels": spectra.axis[is_constant].tolist(),
+        "steps": [spectra.axis[n].item() for n in steps if n + 1 not in spectra.axis.breaks],
         "notes": list(spectra.notes),
     }
 
@@ -62,6 +64,7 @@ def in_words(spectra: Spectra, found: dict[str, Any]) -> str:
     said = [
         f"{kind} ({len(some)}): {listing(some, 12)}." for kind, some in warnings.items() if some
     ]
+    said += [_steps_in_words(spectra.axis, found["steps"])] if found["steps"] else []
     return "\n".join(lines + (said or ["No duplicate, flat, saturated or incomplete scans."]))
 
 
@@ -93,6 +96,26 @@ def _column_in_words(column: dict[str, Any]) -> str:
         text = listing(column["values"], 5) or "empty"
     text += f"; {column['missing']} missing" if column["missing"] else ""
     return f"{text}. {column['fault']}" if "fault" in column else text
+
+
+def _steps(X: Matrix) -> list[int]:
+    """Return the channels after which the spectra jump, as they do where two detectors meet."""
+    if not len(X) or X.shape[1] < 12:
+        return []
+    around = np.lib.stride_tricks.sliding_window_view(np.abs(np.diff(X)).mean(axis=0), 11)
+    # Noise and narrow bands never make one jump five times all ten round it. Under 1% is harmless.
+    floor = np.maximum(5 * np.delete(around, 5, axis=1).max(axis=1), 0.01 * np.abs(X).mean())
+    return list(np.flatnonzero(around[:, 5] > floor) + 5)
+
+
+def _steps_in_words(axis: Axis, steps: list[float]) -> str:
+    at = np.searchsorted(axis.values, steps)
+    parts = zip(axis[[0, *at + 1]].tolist(), axis[[*at - 1, -1]].tolist(), strict=True)
+    return (
+        f"The spectra step at {listing(axis.label(x, x) for x in steps)}, as where detectors meet. "
+        "Smoothing and derivatives would spread a step; they stop at it if you calibrate with "
+        f"--range {','.join(f'{spelled(low)}-{spelled(high)}' for low, high in parts)}"
+    )
 
 
 def _identical(X: Matrix) -> list[list[int]]:

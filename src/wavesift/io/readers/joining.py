@@ -1,62 +1,29 @@
 """Attaching lab values to spectra, and merging replicates."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from wavesift.arrays import Index
+from wavesift.arrays import Index, Mask
 from wavesift.errors import InputError, listing
+from wavesift.io.readers.keys import ADVICE, Pair, find_pair, same_samples_advice
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.scans import LabTable, Part
-from wavesift.io.readers.wording import id_rank
+from wavesift.io.readers.scans import Ids, LabTable, Part
 from wavesift.spectra.column import Column, spelled
 from wavesift.spectra.spectra import folded
-
-Ids: TypeAlias = NDArray[np.object_]
-
-FILE_ENDING = re.compile(r"\.(csv|txt|asc|dpt|j?dx|jcm|sp[acg]|asd|sam|xlsx?)$")
-REPLICATE = re.compile(r"[-_. ]+(r|rep|scan)?[-_ ]?\d+$|[-_ ][a-z]$", re.I)
 
 
 def join(part: Part, lab: LabTable, options: Options) -> tuple[Part, list[str]]:
     """Return the spectra with the lab's columns, and notes on how the rows were paired."""
-    notes = []
-    keys = None if options.by_position else _keys(part, lab)
-    if keys is None:
-        rows = _by_position(part, lab, options)
-        columns = lab.columns
-        notes.append("paired with the spectra by position, row for row, not by id")
+    pair = None if options.by_position else find_pair(part, lab, options)
+    if pair:
+        part, new, notes = _by_key(part, lab, pair, options)
+    else:
+        _check_order(part, lab, options)
+        new, notes = lab.columns, ["paired with the spectra by position, row for row, not by id"]
         if lab.ids is not None and not part.has_ids:
             part = replace(part, ids=np.where(lab.ids == "", part.ids, lab.ids), has_ids=True)
-    else:
-        how, own, theirs = keys
-        _refuse_off_by_one(own, theirs, lab)
-        notes.append(f"joined on {how}")
-        if np.array_equal(own, theirs):
-            rows, columns = np.arange(len(own)), lab.columns
-        else:
-            codes, distinct = pd.factorize(theirs)
-            rows = _match(own, distinct)
-            used = np.isin(codes, rows)
-            columns = {
-                n: _one_each(c, codes, used, theirs, options) for n, c in lab.columns.items()
-            }
-            if lacking := list(dict.fromkeys(own[rows < 0])):
-                notes.append(f"no lab values for {len(lacking)} id(s): {listing(lacking, 20)}")
-            if spare := [key for key in dict.fromkeys(theirs[~used]) if key]:
-                notes.append(f"no spectrum for {len(spare)} id(s): {listing(spare, 20)}")
-            theirs = distinct
-        if own is not part.ids:  # scans of one sample must share an id to stay together in folds
-            scan = {"scan": Column.of(part.ids, "scan ")} if part.has_ids else {}
-            ids = np.where(rows < 0, part.ids, theirs[rows])
-            part = replace(part, ids=ids, columns=scan | part.columns, has_ids=True)
-    new = {name: Column.joined([c, Column.blank(1)]).take(rows) for name, c in columns.items()}
     taken = set(map(folded, new))
     if replaced := [name for name in part.columns if folded(name) in taken]:
         notes.append(f"its {listing(replaced)} replace(s) the spectra's own")
@@ -71,106 +38,67 @@ def averaged(part: Part) -> Part:
     np.add.at(X, codes, part.X)
     columns = {name: _mean(column, codes) for name, column in part.columns.items()}
     X /= np.bincount(codes)[:, None]
-    files = part.files[np.unique(codes, return_index=True)[1]]  # that of each id's first scan
-    return replace(part, X=X, ids=ids, files=files, columns=columns)
+    first = np.unique(codes, return_index=True)[1]
+    files, origins = part.files[first], part.origins[first]
+    return replace(part, X=X, ids=ids, files=files, origins=origins, columns=columns)
 
 
-def _keys(part: Part, lab: LabTable) -> tuple[str, Ids, Ids] | None:
-    """Return how the two sides name their samples, and the names on each; None if they don't."""
-    own = {name: column.texts for name, column in part.columns.items()}
-    theirs = {name: column.texts for name, column in lab.columns.items()}
-    first = dict(list(own.items())[:1])
-    if lab.ids is None:
-        # Numbers match by chance, so an unrecognised column has to be the first, or hold words.
-        names = [n for i, n in enumerate(theirs) if not i or not lab.columns[n].is_numeric()]
-        names = [n for n in names if part.has_ids and _share(part.ids, theirs[n]) > 0.8]
-        names = [n for n in names if len(theirs) > 1]
-        if names:
-            return f'the id and its column "{names[0]}"', part.ids, theirs[names[0]]
-        if len(theirs) > 1:
-            name, keys = next(iter(theirs.items()))
-            ours = ({part.id_name: part.ids} if part.has_ids else {}) | first
-            for other, texts in ours.items():
-                if folded(other) == folded(name) or _same_samples(texts, keys):
-                    return f'"{other}" and its column "{name}"', texts, keys
-        return None
-    how = f'its column "{lab.id_name}"'
-    candidates = [(f"the id and {how}", part.ids)] if part.has_ids else []
-    namesakes = [name for name in own if folded(name) == folded(lab.id_name)]
-    likely = [name for name in own if id_rank(name) is not None or folded(name) == "group"]
-    likely += [name for name in first if _same_samples(first[name], lab.ids)]
-    candidates += [(f'"{name}" and {how}', own[name]) for name in namesakes + likely]
-    if part.has_ids:
-        stems = np.array([REPLICATE.sub("", name) for name in part.ids], dtype=object)
-        candidates.append((f"the id, less its replicate ending, and {how}", stems))
-    if not candidates:
-        return None
-    shares = [_share(keys, lab.ids) for _, keys in candidates]
-    if not max(shares):
-        raise InputError(
-            f"No id in {lab.name} ({listing(lab.ids, 4)}) matches one in {part.source} "
-            f"({listing(candidates[0][1], 4)}). Name the columns with --id and --reference-id, "
-            "or pair the rows in order with --by-position."
-        )
-    # A later, less obvious key has to do far better than an earlier one.
-    best = next(n for n, share in enumerate(shares) if share > max(shares) / 4)
-    return *candidates[best], lab.ids
-
-
-def _refuse_off_by_one(own: Ids, theirs: Ids, lab: LabTable) -> None:
-    """Python numbers rows from 0 and people from 1; joining the two would shift every value."""
+def _by_key(
+    part: Part, lab: LabTable, pair: Pair, options: Options
+) -> tuple[Part, dict[str, Column], list[str]]:
+    """Return the spectra under the ids that they are joined on, their lab values, and notes."""
+    own, theirs, notes = pair.own.texts, pair.theirs.texts, [f"joined on {pair}"]
     counts = [{str(n + start) for n in range(len(own))} for start in (0, 1)]
     if len(own) > 1 and [set(own), set(theirs)] in (counts, counts[::-1]):
         raise InputError(
             f"{lab.name} and the spectra number their rows differently, one from 0 and one from "
             "1. Pair them in order with --by-position, or give both the same ids."
         )
+    columns = {name: column for name, column in lab.columns.items() if name != pair.theirs.name}
+    if lab.ids is not None and theirs is not lab.ids:
+        name = "lab id" if folded(lab.id_name) == "id" else lab.id_name
+        columns[name] = Column.of(lab.ids, f"{lab.name}, sample ")
+    if not np.array_equal(own, theirs):  # if they are, repeats stay with their own scans
+        codes = pd.factorize(theirs)[0]
+        rows = np.where(pair.rows < 0, -1, codes[pair.rows])
+        used = np.isin(codes, rows)
+        for name, column in columns.items():
+            cells = _one_each(column, codes, used, theirs, options)
+            columns[name] = Column.joined([cells, Column.blank(1)]).take(rows)
+        lacking = {"lab values": own[rows < 0], "spectrum": theirs[~used]}
+        for what, keys in lacking.items():
+            if names := [key for key in dict.fromkeys(keys) if key]:
+                notes.append(f"no {what} for {len(names)} id(s): {listing(names, 20)}")
+    if own is not part.ids:  # scans of one sample must share an id to stay together in folds
+        scan = {"scan": Column.of(part.ids, "scan ")} if part.has_ids else {}
+        ids = np.where(pair.rows < 0, part.ids, theirs[pair.rows])
+        part = replace(part, ids=ids, columns=scan | part.columns, has_ids=True)
+    return part, columns, notes
 
 
-def _share(own: Ids, theirs: Ids) -> float:
-    return float((_match(own, pd.unique(theirs)) >= 0).mean())
-
-
-def _same_samples(own: Ids, theirs: Ids) -> bool:
-    """Return whether two columns, whatever they are called, mostly hold the same many values."""
-    is_varied = len(set(theirs)) > len(theirs) / 4
-    return is_varied and min(_share(own, theirs), _share(theirs, own)) > 0.5
-
-
-def _match(own: Ids, theirs: Ids) -> Index:
-    """Return the index in `theirs`, which are distinct, of each of our ids; -1 if it has none."""
-    index = {key: n for n, key in enumerate(theirs) if key}
-    # Spellings are only relaxed among the ids left over on both sides, and never to choose.
-    ours, spare = _by_loose_key(set(own) - set(index)), _by_loose_key(set(index) - set(own))
-    for key, spellings in ours.items():
-        if len(spare.get(key, ())) == 1:
-            index.update(dict.fromkeys(spellings, index[spare[key][0]]))
-    return np.array([index.get(key, -1) for key in own], dtype=np.intp)
-
-
-def _by_loose_key(ids: Iterable[str]) -> dict[str, list[str]]:
-    """Group ids that differ only in case, spaces, a file's ending or a whole number's ".0"."""
-    groups = defaultdict(list)
-    for name in ids:
-        key = FILE_ENDING.sub("", " ".join(name.casefold().split()))
-        groups[re.sub(r"^(\d+)[.,]0+$", r"\1", key)].append(name)
-    return groups
-
-
-def _by_position(part: Part, lab: LabTable, options: Options) -> Index:
+def _check_order(part: Part, lab: LabTable, options: Options) -> None:
+    """Raise unless the rows can be paired in order: as stated, or as nothing speaks against it."""
+    n_rows = len(next(iter(lab.columns.values())).texts)
     if options.by_position is False:
         raise InputError(f"{part.source} shares no ids with {lab.name}, so it has no lab values.")
-    several_files = part.has_ids and part.n_files > 1
-    if len(lab) != len(part.X) or (several_files and not options.by_position):
+    is_unordered = part.has_ids and len(set(part.files)) > 1
+    if n_rows != len(part.X) or (is_unordered and not options.by_position):
         raise InputError(
-            f"{lab.name} has {len(lab)} rows and {part.source} has {len(part.X)} spectra, and "
-            "they share no ids. Name the id columns with --id and --reference-id; --by-position "
-            "pairs equally many rows in order."
+            f"{lab.name} has {n_rows} rows and {part.source} has {len(part.X)} spectra, and they "
+            f"share no ids. {ADVICE}; --by-position pairs equally many rows in order."
+            + same_samples_advice(part)
         )
-    return np.arange(len(lab))
+    own = {folded(name): list(column.texts) for name, column in part.columns.items()}
+    for name, column in () if options.by_position else lab.columns.items():
+        ours = own.get(folded(name), [])
+        if ours != list(column.texts) and sorted(ours) == sorted(column.texts):
+            raise InputError(
+                f'{lab.name} and {part.source} have the column "{name}" in different orders. '
+                f"{ADVICE}, or pair the rows in order all the same with --by-position."
+            )
 
 
-def _one_each(column: Column, codes: Index, used: NDArray, ids: Ids, options: Options) -> Column:
+def _one_each(column: Column, codes: Index, used: Mask, ids: Ids, options: Options) -> Column:
     """Return one cell for each distinct id, refusing repeats that disagree."""
     if options.average:
         return _mean(column, codes)

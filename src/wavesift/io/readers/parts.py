@@ -13,6 +13,7 @@ from wavesift.io.readers.formats import read_file
 from wavesift.io.readers.joining import join
 from wavesift.io.readers.notes import Notes
 from wavesift.io.readers.options import Options
+from wavesift.io.readers.scales import refuse_other_kind
 from wavesift.io.readers.scans import NoSpectraError, Part, Scans, ascending, stacked
 from wavesift.spectra.matching import measured, on_axis, same_grid
 from wavesift.spectra.spectra import find_name, folded
@@ -22,23 +23,19 @@ def read_parts(
     sources: list[Source], options: Options, notes: Notes, streamed: bool
 ) -> Iterator[Part]:
     """Yield the spectra of all the files, in order."""
-    stated: Part | None = None
+    known: dict[str, tuple[str, str]] = {}
     passed_over = []
     for source in sources:
         try:
             for part in _file_parts(source, options, notes, streamed, len(sources) > 1):
-                if part.signal and stated and part.signal != stated.signal:
-                    raise InputError(
-                        f"{stated.source} holds {stated.signal} but {part.source} holds "
-                        f"{part.signal}. Read them apart, or export them alike."
-                    )
-                stated = part if part.signal and not stated else stated
+                is_ratio = part.scale != "counts" and (part.scale or part.signal)
+                refuse_other_kind(known, part, "ratios" if is_ratio else part.scale)
                 yield part
         except NoSpectraError as error:
             passed_over.append(source.path)
             if not source.in_folder or len(passed_over) == len(sources):
                 raise error from None
-            notes.add(source.path, ["NOT read, as no spectra were found in it"])
+            notes.add(source.path, ["NOT read, as no spectra that wavesift reads were found in it"])
 
 
 def on_one_axis(parts: list[Part], options: Options, notes: Notes) -> list[Part]:
@@ -102,20 +99,24 @@ def _named(
             scans.notes.append(f"taken as {options.signal}, though it says {scans.signal}")
         X = np.ascontiguousarray(scans.X if order is None else scans.X[:, order], dtype=float)
         _choose_ids(scans, options)
-        ids = _ids(scans, source.label, count, is_lone, among_others)
+        origin = ":".join(filter(None, [source.label, scans.sheet]))
+        ids = _ids(scans, source.label, count, is_lone)
+        if scans.counted and among_others and not options.same_samples:
+            ids = f"{origin}:" + ids
         notes.add(name, scans.notes)
         count += len(X)
         if len(X):
             signal, has_ids = options.signal or scans.signal, scans.ids is not None or is_lone
-            files = np.array([name], dtype=object).repeat(len(X))  # one text, many references
-            yield Part(X, axis, ids, files, scans.columns, signal, name, scans.id_name, has_ids)
+            files, origins = (np.array([n], dtype=object).repeat(len(X)) for n in (name, origin))
+            about = signal, scans.scale, name, scans.id_name, has_ids
+            yield Part(X, axis, ids, files, origins, scans.columns, *about)
 
 
 def _gathered(parts: Iterator[Part]) -> Part:
     """Return a file's parts as one. A growing buffer spares holding the values twice."""
     values, rest = bytearray(), list[Part]()
     for part in parts:
-        if rest and part.axis is not rest[0].axis and not same_grid(part.axis, rest[0].axis):
+        if rest and not same_grid(part.axis, rest[0].axis):
             raise InputError(
                 f"{part.source} has sheets on the grids {rest[0].axis} and {part.axis}. "
                 "Read them one at a time."
@@ -129,17 +130,17 @@ def _gathered(parts: Iterator[Part]) -> Part:
 
 def _choose_ids(scans: Scans, options: Options) -> None:
     """Apply --id where the reader has not, and keep "id" for the ids alone."""
-    if options.id and folded(options.id) not in ("none", folded(scans.id_name)):
+    if options.id == "none":
+        scans.ids, scans.counted = None, False
+    elif options.id and folded(options.id) != folded(scans.id_name):
         scans.id_name = find_name("id column", options.id, list(scans.columns))
         scans.ids, scans.counted = scans.columns.pop(scans.id_name).texts, False
     scans.columns = {f"{n} (2)" if folded(n) == "id" else n: c for n, c in scans.columns.items()}
 
 
-def _ids(scans: Scans, label: str, count: int, is_lone: bool, among_others: bool) -> np.ndarray:
+def _ids(scans: Scans, label: str, count: int, is_lone: bool) -> np.ndarray:
     """Return the ids, making up those that are lacking so that no other file can have them."""
     ids = np.array([""] * len(scans.X) if scans.ids is None else scans.ids, dtype=object)
-    if scans.counted and among_others:
-        ids = label + ":" + ids
     lacking = np.flatnonzero(ids == "")
     ids[lacking] = [label if is_lone else f"{label}:{count + row + 1}" for row in lacking.tolist()]
     if len(lacking) and not is_lone and scans.ids is not None:

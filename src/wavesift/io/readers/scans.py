@@ -1,8 +1,10 @@
 """What every format's reader returns, and the way from there to Spectra."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from itertools import pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,11 +18,19 @@ from wavesift.spectra.axis import ends
 from wavesift.spectra.column import Column
 from wavesift.spectra.spectra import folded
 
+Ids: TypeAlias = NDArray[np.object_]
+
 USUAL_RANGES = {"nm": (180, 2700), "cm-1": (3000, 15000), "um": (0.3, 2.7)}
 
 
 class NoSpectraError(InputError):
     """The file is something else, such as a lab table or a read-me, rather than damaged."""
+
+
+def binary_format(file: object) -> NoSpectraError:
+    """Return the error for a file that is neither text nor of a format that is known."""
+    advice = "Export the spectra as CSV, JCAMP-DX or SPC; if it is an archive, unpack it."
+    return NoSpectraError(f"{file} is in a binary format that wavesift does not read. {advice}")
 
 
 @dataclass
@@ -29,11 +39,8 @@ class LabTable:
 
     name: str
     columns: dict[str, Column]
-    ids: NDArray[np.object_] | None
-    id_name: str = "id"
-
-    def __len__(self) -> int:
-        return len(next(iter(self.columns.values())).texts)
+    ids: Ids | None
+    id_name: str
 
 
 @dataclass
@@ -42,14 +49,16 @@ class Scans:
 
     X: Matrix
     positions: Vector | None
-    ids: Sequence[str] | NDArray[np.object_] | None = None
+    ids: Sequence[str] | Ids | None = None
     columns: dict[str, Column] = field(default_factory=dict)
     unit: str | None = None  # "none" where the file says that it is none of ours
     signal: str | None = None
+    scale: str | None = None  # "percent", "fractions" or "counts", where the file says
     notes: list[str] = field(default_factory=list)
     id_name: str = "id"
     lab_tables: list[LabTable] = field(default_factory=list)  # found elsewhere in the same file
     counted: bool = False  # the ids only count the rows, so other files repeat them
+    sheet: str = ""  # where several are stacked
 
 
 @dataclass
@@ -58,14 +67,15 @@ class Part:
 
     X: Matrix
     axis: Axis
-    ids: NDArray[np.object_]
-    files: NDArray[np.object_]
+    ids: Ids
+    files: Ids
+    origins: Ids  # a short name for the file, and the sheet if several are stacked
     columns: dict[str, Column]
     signal: str | None
+    scale: str | None
     source: str
-    id_name: str = "id"
-    has_ids: bool = True  # False where the ids were made up
-    n_files: int = 1
+    id_name: str
+    has_ids: bool  # False where the ids were made up
 
     def spectra(self, notes: Sequence[str]) -> Spectra:
         """Return the finished record."""
@@ -76,32 +86,33 @@ class Part:
 
 
 def stacked(parts: Sequence[Part]) -> Part:
-    """Return parts that share an axis as one. A column that one of them lacks is left empty."""
+    """Return parts that share an axis as one."""
     if len(parts) == 1:
         return parts[0]
-    spelling = {folded(name): name for part in reversed(parts) for name in part.columns}
-    tables = [
-        {
-            name if spelling[folded(name)] in part.columns else spelling[folded(name)]: column
-            for name, column in part.columns.items()
-        }
-        for part in parts
-    ]
-    columns = {
-        name: Column.joined(
-            [t.get(name) or Column.blank(len(b.X)) for t, b in zip(tables, parts, strict=True)]
-        )
-        for name in dict.fromkeys(name for table in tables for name in table)
-    }
     return replace(
         parts[0],
         X=np.concatenate([part.X for part in parts]),
         ids=np.concatenate([part.ids for part in parts]),
         files=np.concatenate([part.files for part in parts]),
-        columns=columns,
+        origins=np.concatenate([part.origins for part in parts]),
+        columns=stacked_columns(parts),
         signal=next((part.signal for part in parts if part.signal), None),
         has_ids=any(part.has_ids for part in parts),
     )
+
+
+def stacked_columns(parts: Sequence[Part | Scans]) -> dict[str, Column]:
+    """Return the parts' columns one below the other, empty where a part lacks one."""
+    spelling = {folded(name): name for part in reversed(parts) for name in part.columns}
+    pieces: dict[str, dict[int, Column]] = defaultdict(dict)
+    for n, part in enumerate(parts):
+        for name, column in part.columns.items():
+            first = spelling[folded(name)]
+            pieces[name if first in part.columns else first][n] = column
+    return {
+        name: Column.joined([found.get(n) or Column.blank(len(p.X)) for n, p in enumerate(parts)])
+        for name, found in pieces.items()
+    }
 
 
 def ascending(scans: Scans, source: str, options: Options) -> tuple[Index | None, Axis]:
@@ -115,7 +126,8 @@ def ascending(scans: Scans, source: str, options: Options) -> tuple[Index | None
         return None, Axis.numbered(n_channels)
     if not np.isfinite(positions).all():
         raise InputError(f"{source}: the axis is damaged; some positions are not numbers.")
-    order = positions.argsort(kind="stable")
+    kept = _without_overlaps(positions, scans.notes)
+    order = kept[positions[kept].argsort(kind="stable")]
     values = positions[order]
     steps = np.diff(values)
     repeated = values[:-1][steps == 0]
@@ -125,13 +137,31 @@ def ascending(scans: Scans, source: str, options: Options) -> tuple[Index | None
         raise InputError(
             f"{source}: the channel {repeated[0]:.10g} appears twice. Remove or rename one of them."
         )
-    if (np.abs(np.diff(order)) != 1).any():
+    if len(set(np.sign(np.diff(order)))) > 1:
         scans.notes.append("the channels are out of order, and were sorted by position")
     unit = options.unit or scans.unit
     if unit is None and (unit := _usual_unit(values)):
         scans.notes.append(f"no unit is stated; by its range the axis is in {unit} (--unit)")
     axis = Axis.of(values, None if unit == "none" else unit)
-    return None if (np.diff(order) == 1).all() else order, axis
+    return None if np.array_equal(order, np.arange(n_channels)) else order, axis
+
+
+def _without_overlaps(positions: Vector, notes: list[str]) -> Index:
+    """Return the channels that stay when detectors that overlap are cut midway."""
+    along = positions * np.sign(positions[-1] - positions[0])
+    is_kept = np.ones(len(along), dtype=bool)
+    for one, other in pairwise(
+        np.split(np.arange(len(along)), np.flatnonzero(np.diff(along) < 0) + 1)
+    ):
+        start, end = along[other[0]], along[one[-1]]
+        shared = along[one] >= start, along[other] <= end
+        # One channel out of place is a slip of the pen, and half of them are a second table.
+        if all(1 < mask.sum() < len(mask) / 2 for mask in shared):
+            is_kept[one] &= along[one] <= (start + end) / 2
+            is_kept[other] &= along[other] > (start + end) / 2
+            span = f"{abs(start):g} to {abs(end):g}"
+            notes.append(f"two detectors overlap from {span}, and each was cut at the middle")
+    return np.flatnonzero(is_kept)
 
 
 def _usual_unit(values: Vector) -> str | None:

@@ -10,9 +10,16 @@ UNITS = {
     "um": re.compile(r"(?<![a-z])[uµμ]m(?![a-z])|micromet|microns?\b", re.I),
 }
 SIGNALS = {
-    "absorbance": re.compile(r"absorb|(?<![a-z])abs(?![a-z])|log\W*1\s*/\s*[rt]|^a$", re.I),
-    "reflectance": re.compile(r"reflect|reflekt|(?<![a-z])refl(?![a-z])|%\s*r\b", re.I),
+    "absorbance": re.compile(r"absorb|(?<![a-z])abs(?![a-z])|log\W*1\s*/\s*[rt]|-log|^a$", re.I),
+    "reflectance": re.compile(
+        r"(?<!-log )refle[ck]t|(?<![a-z])refl(?![a-z])|%\s*r\b|tgt./ref", re.I
+    ),
     "transmittance": re.compile(r"transmi|%\s*t\b", re.I),
+}
+SCALES = {
+    "percent": re.compile(r"%|per\s?cent|prozent", re.I),
+    "fractions": re.compile(r"\[1\.0\]|fraction|\(0-1\)", re.I),
+    "counts": re.compile(r"counts|\bDN\b", re.I),
 }
 AXIS = re.compile(r"wave|wellen|lambda|λ|longueur|onda|raman|波长|波数|^(wl|wvl|wn|band)", re.I)
 
@@ -27,6 +34,7 @@ ID_NAMES = (  # most certain first
     re.compile(r"name|file(name)?|spectrum(id|name)?|scan(id|name)|index|no\.?|nr\.?|#"),
 )
 NOT_A_SAMPLE = re.compile(r"instrument|device|scanner|sensor|spectrometer|operator|user|method")
+NO_ID = re.compile(r"set|split|group|class|type|date|time|comment|note", re.I)
 SUMMARY = re.compile(r"(grand)?total|sum(me)?|mean|average|avg|median|mittelwert|moyenne|promedio")
 SPREAD = re.compile(r"min(imum)?|max(imum)?|sd|std?\.?(dev)?\.?|standarddeviation|count|n|cv")
 
@@ -40,6 +48,11 @@ def signal_in(text: str) -> str | None:
     """Return the kind of signal that a text names, if it names just one."""
     named = [signal for signal, pattern in SIGNALS.items() if pattern.search(text)]
     return named[0] if len(named) == 1 else None
+
+
+def scale_in(text: str) -> str | None:
+    """Return whether a text says that the values are in percent, fractions or counts."""
+    return next((scale for scale, pattern in SCALES.items() if pattern.search(text)), None)
 
 
 def names_axis(text: str) -> bool:

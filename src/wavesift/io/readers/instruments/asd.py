@@ -1,7 +1,5 @@
 """ASD (FieldSpec, LabSpec) files: a header of 484 bytes, the scan, then the white reference."""
 
-from pathlib import Path
-
 import numpy as np
 
 from wavesift.io.readers.instruments.binary import Binary
@@ -15,9 +13,8 @@ RAW, REFLECTANCE, TRANSMITTANCE = 0, 1, 6
 SIGNALS = {RAW: "reflectance", REFLECTANCE: "reflectance", TRANSMITTANCE: "transmittance"}
 
 
-def read(path: Path, options: Options) -> Scans:
+def read(file: Binary, options: Options) -> Scans:
     """Return the scan divided by its white reference where one is stored, and if not the scan."""
-    file = Binary(path, "ASD")
     kind, first, step, form, points = file.fields("<B4xffB4xH", 186)
     file.check(form in FORMATS and points and 0 < step < first < 1e5, "its header is damaged")
     scan = file.array(FORMATS[form], HEADER, points).astype(float)
@@ -31,7 +28,9 @@ def read(path: Path, options: Options) -> Scans:
         if has_reference or (kind != RAW and white.any()):
             ratio = {"ratio": np.where(white == 0, np.nan, scan / white)}
             spectra = (ratio if kind in SIGNALS else {}) | spectra | ratio | {"white": white}
-    name = find_name(f"block in {path} named", options.block or next(iter(spectra)), [*spectra])
+    name = find_name(
+        f"block in {file.path} named", options.block or next(iter(spectra)), [*spectra]
+    )
     is_ratio = name == "ratio" or (is_first_version and kind != RAW)
     note = "ASD scan divided by its white reference" if name == "ratio" else f"ASD {name} values"
     return Scans(
@@ -39,5 +38,6 @@ def read(path: Path, options: Options) -> Scans:
         first + step * np.arange(points),
         unit="nm",
         signal=SIGNALS.get(kind) if is_ratio else None,
+        scale=("fractions" if kind in SIGNALS else None) if is_ratio else "counts",
         notes=[note + " (--block raw, white or ratio)" * (len(spectra) > 1)],
     )

@@ -1,61 +1,41 @@
-"""Files that hold several spectra, each with an axis of its own."""
+"""Files that hold several spectra, each with a title and an axis of its own."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from wavesift.arrays import Vector
 from wavesift.errors import InputError, listing
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.scans import Scans
+from wavesift.io.readers.roles import left_out, requested, roles_of
+from wavesift.io.readers.scans import Scans, stacked_columns
 from wavesift.spectra.column import Column
-from wavesift.spectra.spectra import folded
 
 
-@dataclass(frozen=True)
-class Block:
-    """One spectrum."""
-
-    title: str
-    positions: Vector
-    values: Vector
-    unit: str | None
-    signal: str | None
-    lab: dict[str, str]
-
-    def fits(self, other: "Block") -> bool:
-        """Return whether the two can be rows of one table."""
-        if (self.unit, self.signal, len(self.values)) != (
-            other.unit,
-            other.signal,
-            len(other.values),
-        ):
-            return False
-        return np.allclose(self.positions, other.positions, rtol=1e-6, atol=0, equal_nan=True)
-
-
-def scans_of(path: Path, blocks: list[Block], options: Options) -> Scans:
-    """Return all the blocks, or those that --block gives by title or by numbers such as 1,2."""
-    described = [f'{n} "{b.title}" ({len(b.values)} points)' for n, b in enumerate(blocks, 1)]
-    is_lone = len(blocks) == 1
-    if options.block and not is_lone:
-        wanted = {folded(part) for part in [options.block, *options.block.split(",")]}
-        blocks = [b for n, b in enumerate(blocks, 1) if {str(n), folded(b.title)} & wanted]
-    if not blocks or not all(block.fits(blocks[0]) for block in blocks):
-        problem = "they differ in grid or signal" if blocks else f'none is "{options.block}"'
+def scans_of(path: Path, titles: list[str], blocks: list[Scans], options: Options) -> Scans:
+    """Return the blocks that are samples, or those that --block gives."""
+    kept = [n for n, role in enumerate(roles_of(titles)) if role in ("sample", "target")]
+    kept = kept or list(range(len(titles)))  # with nothing beside it, "white" is a sample's name
+    notes = left_out([title for n, title in enumerate(titles) if n not in kept])
+    if options.block:
+        kept, notes = requested(titles, options.block, str(path)), []
+    chosen, ids = [blocks[n] for n in kept], [titles[n] for n in kept]
+    if not all(_fits(block, chosen[0]) for block in chosen):
+        described = (f'{n + 1} "{titles[n]}" ({b.X.size} points)' for n, b in enumerate(blocks))
         raise InputError(
-            f"{path} holds the blocks {listing(described, 20)}, and {problem}. "
+            f"{path} holds the blocks {listing(described, 20)}, and they differ in grid or signal. "
             "Choose with --block, such as --block 1 or --block 1,2."
         )
-    first, titles = blocks[0], [block.title for block in blocks]
-    labs = [block.lab | ({"sample name": block.title} if is_lone else {}) for block in blocks]
-    columns = {
-        name: Column.of([lab.get(name, "") for lab in labs], f'{path}, "{name}", spectrum ')
-        for name in dict.fromkeys(name for lab in labs for name in lab if lab[name])
-    }
-    X = np.array([block.values for block in blocks], dtype=float)
-    is_named = not is_lone and (len(set(titles)) > 1 or len(blocks) == 1)
-    return Scans(
-        X, first.positions, titles if is_named else None, columns, first.unit, first.signal
-    )
+    X = np.concatenate([block.X for block in chosen], dtype=float)
+    scans = replace(chosen[0], X=X, columns=stacked_columns(chosen), notes=notes)
+    if len(blocks) == 1 and titles[0]:
+        scans.columns["sample name"] = Column.of(titles, f"{path}, spectrum ")
+    elif len(blocks) > 1 and (len(set(ids)) > 1 or len(ids) == 1):
+        scans.ids = ids
+    return scans
+
+
+def _fits(one: Scans, other: Scans) -> bool:
+    assert one.positions is not None and other.positions is not None
+    is_alike = len({(b.unit, b.signal, b.scale, b.X.size) for b in (one, other)}) == 1
+    return is_alike and np.allclose(one.positions, other.positions, rtol=1e-6, equal_nan=True)

@@ -1,7 +1,5 @@
 """FOSS WinISI spectra (.nir) and calibration sets (.cal), laid out as wai.spectralio has them."""
 
-from pathlib import Path
-
 import numpy as np
 
 from wavesift.io.readers.instruments.binary import Binary
@@ -14,9 +12,8 @@ SAMPLE_HEADER = 256
 EQUAL_STEPS = 1
 
 
-def read(path: Path, options: Options) -> Scans:
+def read(file: Binary, options: Options) -> Scans:
     """Return the samples that are not marked as deleted, with their constituents."""
-    file = Binary(path, "FOSS")
     count, deleted, points, n_constituents = file.fields("<4H", 2)
     n_segments, *lengths, spacing = file.fields("<22H", SEGMENTS)
     lengths = lengths[:n_segments]
@@ -42,7 +39,9 @@ def read(path: Path, options: Options) -> Scans:
         name = file.text(NAMES + 16 * n, 16) or f"constituent {n + 1}"
         # By way of text, so that a stored 12.3 is not 12.30000019.
         values = records["constituents"][kept, n].astype(str).astype(float)
-        scans.columns[name] = Column.of(np.where(values == 0, np.nan, values), f"{path}, sample ")
+        scans.columns[name] = Column.of(
+            np.where(values == 0, np.nan, values), f"{file.path}, sample "
+        )
         if not values.all():
             scans.notes.append(f"zeros in {name} are taken as missing, as the format has no blank")
     return scans

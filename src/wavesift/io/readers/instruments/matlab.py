@@ -2,31 +2,28 @@
 
 import re
 import warnings
-import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
+from math import prod
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.io import loadmat
+from scipy.io import loadmat, whosmat
 
-from wavesift.arrays import Matrix, Vector
+from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.errors import InputError, listing
 from wavesift.io.readers import sizes
 from wavesift.io.readers.instruments.binary import Binary
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Scans
 from wavesift.io.readers.tables.headers import channel_groups
-from wavesift.io.readers.tables.signs import is_physical, is_regular
+from wavesift.io.readers.tables.signs import differs, is_physical, is_regular
 from wavesift.io.readers.wording import id_rank, names_axis, unit_in
 from wavesift.spectra.column import Column
 from wavesift.spectra.spectra import find_name
 
-MATRIX, COMPRESSED = 14, 15  # types of data element
-CONTAINERS = (1, 2, 3)  # classes of array: cell, struct, object
-NUMBER_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 FEWEST_CHANNELS = 16  # a narrower matrix is taken for lab values
 
 
@@ -37,83 +34,98 @@ class Variable:
     values: Any
     row_labels: list[str] | None = None
     column_labels: list[str] | None = None
-    positions: Vector | None = None
+    positions: Vector | None = None  # NaN for a column that is no channel
     axis_name: str = ""
+    included: Any = True, True  # masks of the rows and the columns
 
 
-def read(path: Path, options: Options) -> Scans:
+def read(file: Binary, options: Options) -> Scans:
     """Return the file's one matrix of spectra, or the one that --block names."""
-    variables = dict(_variables(_load(path), ""))
+    variables = dict(_variables(_load(file), ""))
     matrices = {n: v.values for n, v in variables.items() if isinstance(v.values, np.ndarray)}
-    name = _choose(path, matrices, options)
-    chosen = variables.pop(name)
-    X, positions, notes = chosen.values, chosen.positions, [f'spectra from the matrix "{name}"']
-    if options.layout == "columns":
-        X, positions = X.T, None
-    axes = {n: axis for n, v in variables.items() if (axis := _as_axis(n, v)) is not None}
-    if positions is None and not options.axis:
-        if not options.layout and {len(a) for a in axes.values()} & {*X.shape} == {len(X)}:
-            X = X if X.shape[0] == X.shape[1] else X.T
-        fitting = [n for n, axis in axes.items() if len(axis) == X.shape[1]]
-        if fitting:
-            chosen.axis_name = max(fitting, key=names_axis)
-            positions = axes[chosen.axis_name]
-            notes.append(f'positions from "{chosen.axis_name}"')
-    scans = Scans(X, positions, chosen.row_labels, unit=unit_in(chosen.axis_name), notes=notes)
-    scans.ids = scans.ids if len(scans.ids or ()) == len(X) else None
+    name = _choose(file.path, matrices, options)
+    chosen = _with_axis(variables.pop(name), variables, options)
+    X, positions = chosen.values, chosen.positions
+    is_channel = _stated_channels(X.shape[1], options)
+    if positions is not None and len(positions) == X.shape[1]:
+        is_channel &= bool(options.channels) | np.isfinite(positions)
+        positions = positions[is_channel]
+    if positions is not None and len(positions) != is_channel.sum():
+        raise InputError(
+            f'{file.path}: "{name}" has {is_channel.sum()} channels but "{chosen.axis_name}" has '
+            f"{len(positions)}. Say which columns are channels with --channels FIRST-LAST."
+        )
+    notes = [f'spectra from the matrix "{name}"']
+    notes += [f"positions from {chosen.axis_name or 'its labels'}"] * (positions is not None)
+    scans = Scans(X[:, is_channel], positions, unit=unit_in(chosen.axis_name), notes=notes)
+    scans.ids = chosen.row_labels if len(chosen.row_labels or ()) == len(X) else None
+    labels = chosen.column_labels or [f"column {n + 1}" for n in range(X.shape[1])]
+    for n in np.flatnonzero(~is_channel):
+        scans.columns[labels[n]] = Column.of(X[:, n], f'{file.path}, "{labels[n]}", row ')
     for other, variable in variables.items():
         if other != chosen.axis_name:
-            _attach(scans, other, variable, path)
+            _attach(scans, other, variable, file.path)
     if scans.columns:
         notes.append(f"paired by position with {listing(scans.columns)}")
-    return scans
+    rows, columns = map(np.broadcast_to, chosen.included, X.shape)
+    return scans if rows.all() and columns.all() else _included(scans, rows, columns[is_channel])
 
 
-def _load(path: Path) -> dict[str, Any]:
-    file = Binary(path, "MATLAB")
-    order = "little" if file.bytes_at(126, 2) == b"IM" else "big"
-    _check_elements(file, memoryview(file.data)[128:], order, [0])
+def _load(file: Binary) -> dict[str, Any]:
     try:
         with warnings.catch_warnings(action="ignore"):
+            size = sum(prod(shape) for _, shape, _ in whosmat(BytesIO(file.data)))
+            sizes.check_size("unpacked, it", 8 * size, sizes.FILE_BYTES)
             return dict(loadmat(BytesIO(file.data)))
     except Exception as error:  # SciPy reports damage with a dozen kinds of exception
-        raise InputError(f"{path} cannot be read as a MATLAB file: {error}.") from None
+        raise InputError(f"{file.path} cannot be read as a MATLAB file: {error}") from None
 
 
-def _check_elements(file: Binary, data: memoryview, order: Any, total: list[int]) -> list[Any]:
-    """Return the data elements' contents, checked: SciPy allocates and indexes as they say."""
-    parts, at = [], 0
-    while at + 8 <= len(data):
-        kind, size = (int.from_bytes(data[at + n : at + n + 4], order) for n in (0, 4))
-        start, end = at + 8, at + 8 + size + (0 if kind == COMPRESSED else -size % 8)
-        if kind >> 16:  # a small element keeps its size in its type, and its content in its size
-            kind, size, start, end = kind & 0xFFFF, kind >> 16, at + 4, at + 8
-        file.check(start + size <= min(end, len(data)), "it is shorter than it declares")
-        content, at = data[start : start + size], end
-        if kind == COMPRESSED:
-            _check_elements(file, _unpacked(file, content, order, total), order, total)
-        elif kind == MATRIX and size:
-            inner = _check_elements(file, content, order, total)
-            file.check(len(inner) > 2 and len(inner[0]) == 8, "a matrix is damaged")
-            flags = int.from_bytes(inner[0][:4], order)
-            shape = [int.from_bytes(inner[1][n : n + 4], order) for n in range(0, len(inner[1]), 4)]
-            is_dense = flags & 0xFF in (*CONTAINERS, 4, *range(6, 16))
-            fits = np.prod(shape, dtype=float) <= size and len(inner) > 3 + bool(flags & 0x800)
-            file.check(fits or not is_dense or 0 in shape, "a matrix is smaller than it declares")
-        else:
-            file.check(kind in NUMBER_TYPES or kind == MATRIX, "it holds an unknown type of data")
-        parts.append(content)
-    return parts
+def _with_axis(chosen: Variable, others: dict[str, Variable], options: Options) -> Variable:
+    """Return the matrix with a spectrum a row, and positions: its own, a variable's or a row's."""
+    axes = {n: axis for n, v in others.items() if (axis := _as_axis(n, v)) is not None}
+    X, lengths = chosen.values, {len(axis) for axis in axes.values()}
+    is_turned = lengths & {*X.shape} == {len(X)} != {X.shape[1]} or _leads(X.T)
+    may_turn = not (options.layout or options.channels) and chosen.positions is None
+    if options.layout == "columns" or (may_turn and is_turned):
+        chosen = Variable(X := X.T, chosen.column_labels, included=chosen.included[::-1])
+    if chosen.positions is not None:
+        return chosen
+    if _leads(X) and X.shape[1] not in lengths:
+        positions = np.where(X[0] > 0, X[0], np.nan)  # a lab column has 0 or NaN there
+        return Variable(X[1:], positions=positions, axis_name="its first row or column")
+    # An axis a little shorter than the matrix is wide shows that lab values stand among them.
+    widths = X.shape[1], _stated_channels(X.shape[1], options).sum()
+    fitting = [n for n, axis in axes.items() if len(axis) in widths] or [
+        n for n, axis in axes.items() if names_axis(n) and 0 < widths[0] - len(axis) < len(axis)
+    ]
+    if not fitting:
+        return chosen
+    name = max(fitting, key=names_axis)
+    labels = others[name].values
+    labels = labels if isinstance(labels, list) and len(labels) == widths[0] else None
+    return replace(chosen, positions=axes[name], axis_name=name, column_labels=labels)
 
 
-def _unpacked(file: Binary, content: memoryview, order: Any, total: list[int]) -> memoryview:
-    try:
-        size = int.from_bytes(zlib.decompressobj().decompress(content, 8)[4:], order)
-        total[0] += size
-        sizes.check_size(f"{file.path}, unpacked,", total[0], sizes.FILE_BYTES)
-        return memoryview(zlib.decompressobj().decompress(content, size + 8))
-    except zlib.error as error:
-        raise InputError(f"{file.path} is damaged and cannot be unpacked: {error}.") from None
+def _leads(X: Matrix) -> bool:
+    """Return whether the first row is the axis of the others."""
+    first = X[0][X[0] > 0]
+    is_axis = len(X) > 1 and len(first) >= FEWEST_CHANNELS and is_regular(first)
+    return is_axis and is_physical(first) and differs(first, X[1:4])
+
+
+def _stated_channels(width: int, options: Options) -> Mask:
+    return np.isin(np.arange(width), options.channel_columns("The matrix", width) or range(width))
+
+
+def _included(scans: Scans, rows: Mask, channels: Mask) -> Scans:
+    positions = np.arange(len(channels)) + 1.0 if scans.positions is None else scans.positions
+    count = f"{(~rows).sum()} spectra and {(~channels).sum()} channels"
+    scans.notes.append(f"left out {count}, which the DataSet excludes")
+    scans.X, scans.positions = scans.X[rows][:, channels], positions[channels].astype(float)
+    scans.ids = None if scans.ids is None else np.array(scans.ids, dtype=object)[rows]
+    scans.columns = {name: column.take(rows) for name, column in scans.columns.items()}
+    return scans
 
 
 def _variables(fields: dict[str, Any], prefix: str) -> Iterator[tuple[str, Variable]]:
@@ -132,19 +144,23 @@ def _variables(fields: dict[str, Any], prefix: str) -> Iterator[tuple[str, Varia
 
 
 def _dataset(fields: dict[str, Any]) -> Variable:
-    """Return a DataSet. Its labels and scales are cells of (mode, value or name, set)."""
+    """Return a DataSet. Its labels, scales and includes are cells of (mode, value or name, set)."""
 
     def first_set(field: str, mode: int, part: int = 0) -> Any:
-        cells = np.atleast_3d(fields[field])
+        cells = np.atleast_3d(fields.get(field, []))
         return cells[mode, part, 0] if mode < len(cells) and part < cells.shape[1] else None
 
+    def included(mode: int) -> Mask | bool:
+        numbers = first_set("include", mode)
+        return not _is_matrix(numbers) or np.isin(np.arange(data.shape[mode]) + 1, numbers)
+
     data, scale = fields["data"].astype(float), first_set("axisscale", 1)
-    variable = Variable(data, _texts(first_set("label", 0)), _texts(first_set("label", 1)))
+    variable = Variable(data, _texts(first_set("label", 0)), included=(included(0), included(1)))
+    if len(labels := _texts(first_set("label", 1)) or []) == data.shape[1]:
+        variable.column_labels, variable.positions = labels, _as_axis("", Variable(labels))
     if _is_matrix(scale) and scale.size == data.shape[1]:
         variable.positions = scale.ravel().astype(float)
         variable.axis_name = " ".join(_texts(first_set("axisscale", 1, 1)) or ())
-    elif len(variable.column_labels or ()) == data.shape[1]:
-        variable.positions = _as_axis("", Variable(variable.column_labels))
     return variable
 
 
@@ -179,16 +195,22 @@ def _choose(path: Path, matrices: dict[str, Matrix], options: Options) -> str:
 
 
 def _as_axis(name: str, variable: Variable) -> Vector | None:
-    values = variable.values
+    """Return the positions that a vector or labels give, with NaN for labels such as "fat"."""
+    values = known = variable.values
     if isinstance(values, list):
-        groups = channel_groups(values)
-        values = groups[0].positions if groups and len(groups[0].indices) == len(values) else None
-    elif 1 not in values.shape:
-        return None
-    if values is None or id_rank(name) is not None or not is_regular(values := values.ravel()):
+        group = next(iter(channel_groups(values)), None)
+        if not group or len(group.indices) <= len(values) / 2:
+            return None
+        values, known = np.full(len(values), np.nan), group.positions
+        values[group.indices] = known
+    if (
+        id_rank(name) is not None
+        or max(values.shape) < values.size
+        or not is_regular(known.ravel())
+    ):
         return None
     is_named = names_axis(name) or re.search(r"axis|freq|^x?var", name, re.I)
-    return values if is_named or is_physical(values) else None
+    return values.ravel() if is_named or is_physical(known.ravel()) else None
 
 
 def _attach(scans: Scans, name: str, variable: Variable, path: Path) -> None:
@@ -200,15 +222,14 @@ def _attach(scans: Scans, name: str, variable: Variable, path: Path) -> None:
         elif len(values) == len(scans.X):
             scans.columns[name] = Column.of(values, place)
         return
-    values = values.T if len(values) == 1 else values
+    values = values.T if len(values) == 1 and variable.included[0] is True else values
     if len(values) != len(scans.X) or values.shape[1] >= min(scans.X.shape[1], 2 * FEWEST_CHANNELS):
         return
+    numbered = [f"{name}{n + 1}" for n in range(values.shape[1])] if values.shape[1] > 1 else [name]
     labels = variable.column_labels or []
-    if len(labels) != values.shape[1]:
-        labels = (
-            [f"{name}{n + 1}" for n in range(values.shape[1])] if values.shape[1] > 1 else [name]
-        )
-    for label, column in zip(labels, values.T, strict=True):
-        scans.columns[f"{name}.{label}" if label in scans.columns else label] = Column.of(
-            column, place
+    labels = labels if len(labels) == len(numbered) else numbered
+    for n in np.flatnonzero(np.broadcast_to(variable.included[1], len(labels))):
+        label = f"{name}.{labels[n]}" if labels[n] in scans.columns else labels[n]
+        scans.columns[label] = Column.of(
+            np.where(variable.included[0], values[:, n], np.nan), place
         )

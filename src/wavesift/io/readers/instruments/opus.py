@@ -5,7 +5,6 @@ The library believes every size in the file, so it is only handed blocks that ha
 
 import re
 import struct
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,31 +12,36 @@ import numpy as np
 from wavesift.extras import require
 from wavesift.io.readers.instruments.binary import Binary
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.scans import Scans
+from wavesift.io.readers.scans import NoSpectraError, Scans
 from wavesift.io.readers.wording import signal_in
 from wavesift.spectra.column import Column
 from wavesift.spectra.spectra import find_name
 
-# The kinds of data block, in the order in which one is preferred. The last is a single beam.
-KINDS = {4: "AB", 12: "Refl", 5: "TR", 15: "logRefl", 6: "KM", 16: "ATR", 10: "Raman", 1: "Sc"}
+# The kinds of result, in the order in which one is preferred. Any other follows, then the beams.
+KINDS = {4: "AB", 12: "Refl", 5: "TR", 15: "logRefl", 6: "KM", 16: "ATR", 10: "Raman", 17: "PAS"}
+SINGLE_BEAM = 1
+BY_PRODUCTS = {0, 2, 3, 7, 8, 13, 14, 22}  # interferograms, phases, traces, powers and matches
 BEAMS = {1: "Sm", 2: "Rf"}
 UNITS = {"WN": "cm-1", "MI": "um"}
 
 
-def read(path: Path, options: Options) -> Scans:
+def read(file: Binary, options: Options) -> Scans:
     """Return the file's result spectrum, or the block that --block names."""
-    opus = require("brukeropus.file", "instruments", f"Reading {path}")
-    file = Binary(path, "OPUS")
+    opus = require("brukeropus.file", "instruments", f"Reading {file.path}")
     try:
         blocks = _blocks(file, opus)
         spectra = _by_name(opus.pair_data_and_status_blocks(blocks))
         file.check(spectra, "it holds no spectrum")
-        name = find_name(f"block in {path} named", options.block or next(iter(spectra)), [*spectra])
+        name = find_name(
+            f"block in {file.path} named", options.block or next(iter(spectra)), [*spectra]
+        )
         block, status = spectra[name]
         # A result that lost its description must not be replaced by a raw signal unnoticed.
-        kinds = [b.type[3] for b in blocks if b.type[3] in KINDS and b.type[5] in (0, 2)]
-        best = min(kinds, key=list(KINDS).index, default=block.type[3])
-        file.check(options.block or block.type[3] == best, "its result block is incomplete")
+        kinds = [b.type[3] for b in blocks if b.type[3] not in BY_PRODUCTS and b.type[5] in (0, 2)]
+        best = min(map(_rank, kinds), default=_rank(block.type[3]))
+        file.check(options.block or _rank(block.type[3]) == best, "its result block is incomplete")
+        if name.startswith("ScRf") and not options.block:
+            raise NoSpectraError(f"{file.path} holds only a background. --block {name} reads it.")
         header = dict(status.data)
         file.check(1 < header["npt"] <= block.size // 4, "a block is shorter than it declares")
         data = (opus.DataSeries if block.is_data_series() else opus.Data)(block, status, name, 0)
@@ -54,8 +58,9 @@ def read(path: Path, options: Options) -> Scans:
     scans = Scans(X, np.asarray(data.x, float), notes=[f"OPUS block {name} ({data.label}){others}"])
     scans.unit = UNITS.get(header.get("dxu", ""), "none")
     scans.signal = "absorbance" if name.startswith("logRefl") else signal_in(data.label)
+    scans.scale = "counts" if name.startswith("Sc") else None
     if names := [b.data["snm"] for b in blocks if b.is_sm_param() and "snm" in b.data]:
-        scans.columns["sample name"] = Column.of(names[:1] * len(X), f"{path}, spectrum ")
+        scans.columns["sample name"] = Column.of(names[:1] * len(X), f"{file.path}, spectrum ")
     return scans
 
 
@@ -93,16 +98,21 @@ def _ends(parameters: bytes) -> bool:
     return True
 
 
+def _rank(kind: int) -> int:
+    return list(KINDS).index(kind) if kind in KINDS else len(KINDS) + (kind == SINGLE_BEAM)
+
+
 def _by_name(pairs: list[tuple[Any, Any]]) -> dict[str, tuple[Any, Any]]:
     """Return the spectra, best first. Of two of one kind, the later is the processed one."""
 
     def preference(pair: tuple[Any, Any]) -> tuple[int, ...]:
         _, beam, _, kind, derivative, form = pair[0].type
-        return derivative, list(KINDS).index(kind), beam, form == 4, -pair[0].start
+        return kind == SINGLE_BEAM, derivative, _rank(kind), beam, form == 4, -pair[0].start
 
     named: dict[str, tuple[Any, Any]] = {}
-    for pair in sorted((pair for pair in pairs if pair[0].type[3] in KINDS), key=preference):
-        name = KINDS[pair[0].type[3]] + BEAMS.get(pair[0].type[1], "")
+    for pair in sorted((p for p in pairs if p[0].type[3] not in BY_PRODUCTS), key=preference):
+        _, beam, _, kind, *_ = pair[0].type
+        name = KINDS.get(kind, "Sc" if kind == SINGLE_BEAM else "Result") + BEAMS.get(beam, "")
         earlier = sum(re.sub(r"\d+$", "", other) == name for other in named)
         named[f"{name}{earlier + 1}" if earlier else name] = pair
     return named

@@ -1,12 +1,10 @@
 """Galactic (GRAMS) SPC, in the new and the old format of Galactic's header file SPC.H."""
 
-from pathlib import Path
-
 import numpy as np
 
 from wavesift.arrays import Vector
 from wavesift.io.readers.instruments.binary import Binary
-from wavesift.io.readers.instruments.blocks import Block, scans_of
+from wavesift.io.readers.instruments.blocks import scans_of
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Scans
 
@@ -18,9 +16,8 @@ UNITS = {0: None, 1: "cm-1", 2: "um", 3: "nm", 13: "cm-1"}
 SIGNALS = {2: "absorbance", 10: "absorbance", 128: "transmittance", 129: "reflectance"}
 
 
-def read(path: Path, options: Options) -> Scans:
+def read(file: Binary, options: Options) -> Scans:
     """Return the file's spectra."""
-    file = Binary(path, "Galactic SPC")
     flags, version = file.fields("BB", 0)
     file.check(version in (NEW, NEW_BIG_ENDIAN, OLD), "Shimadzu and others use its ending too")
     order = ">" if version == NEW_BIG_ENDIAN else "<"
@@ -54,8 +51,8 @@ def read(path: Path, options: Options) -> Scans:
         size = len(x) * (4 if scale == FLOATS else width)
         y = _values(file.bytes_at(at, size), scale, width, order, version == OLD)
         at += size
-        blocks.append(Block("", x, y, UNITS.get(x_type, "none"), SIGNALS.get(y_type), {}))
-    return scans_of(path, blocks, options)
+        blocks.append(Scans(y[None], x, unit=UNITS.get(x_type, "none"), signal=SIGNALS.get(y_type)))
+    return scans_of(file.path, [""] * count, blocks, options)
 
 
 def _values(data: bytes, exponent: int, width: int, order: str, is_old: bool) -> Vector:

@@ -25,13 +25,15 @@ def read_sheets(sheets: list[Sheet], options: Options) -> Iterator[Scans]:
         for sheet in sheets:
             for scans in _read(sheet, find_layout(sheet, options), options):
                 scans.columns["sheet"] = Column.of([sheet.title] * len(scans.X), "sheet ")
-                yield scans
+                yield replace(scans, sheet=sheet.title)
     else:
         yield from _read_workbook(sheets, options)
 
 
 def _read(sheet: Sheet, layout: InRows | InColumns, options: Options) -> Iterator[Scans]:
     if isinstance(layout, InRows):
+        if options.block:
+            raise InputError(f"{sheet.name} has a spectrum a row, so --block does not apply.")
         yield from read_rows(sheet, layout, options)
     else:
         yield read_columns(sheet, layout, options)

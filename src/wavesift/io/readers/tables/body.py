@@ -9,7 +9,6 @@ import numpy as np
 from wavesift.arrays import Matrix
 from wavesift.errors import InputError
 from wavesift.io.readers.tables.cells import AMBIGUOUS, Cell, clean, is_missing
-from wavesift.io.readers.tables.headers import check_width
 from wavesift.io.readers.tables.sheet import Parsed, Plan, Row, Sheet
 
 FAILED_FORMULA = re.compile(r"#[A-Z/0]+[!?]")  # such as #NUM! for the logarithm of zero
@@ -19,13 +18,7 @@ def parse_rows(sheet: Sheet, rows: list[Row], plan: Plan, header: Sequence[Cell]
     """Return the rows parsed. Missing values become NaN; other text is an error."""
     needed = max(plan.measured) + 1
     for row in rows:
-        if len(row.cells) != plan.width:
-            check_width(sheet, row, plan.width)
-            if len(row.cells) < needed:
-                raise InputError(
-                    f"{sheet.name}, row {row.number} has {len(row.cells)} cells where {needed} are "
-                    "needed. The file may have been cut short, or change its separator there."
-                )
+        sheet.check_width(row, needed, plan.width)
     values = _as_floats(rows, plan)
     if values is None:
         values = np.array([_row_values(sheet, row, plan, header) for row in rows])

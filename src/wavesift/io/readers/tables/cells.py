@@ -12,14 +12,20 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from wavesift.io.csv_writer import unguarded
-from wavesift.spectra.column import MISSING, Column, spelled
+from wavesift.spectra.column import AMBIGUOUS, MISSING, Column, spelled
 
 Cell: TypeAlias = str | float  # workbooks and Parquet hold real numbers
 
 SIMPLE = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.A)
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' \u2019])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", re.A)
-AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.A)  # 1,234: about one, or a thousand?
 NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
+
+
+class Percentage(float):
+    """A workbook's 85.3%: 0.853 among channels, and as a lab value what the same text is in CSV."""
+
+    def __new__(cls, shown: str) -> "Percentage":
+        return super().__new__(cls, shown.replace("%", "e-2"))
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,8 @@ class Decimal:
         if self.mark == ".":
             with suppress(TypeError, ValueError):  # nothing but plain numbers is the usual case
                 if not NOT_PLAIN.search("".join(cast(Sequence[str], cells))):
-                    return Column.at(cells, np.array(cells, dtype=float), place, rows)
+                    return self._doubted(Column.at(cells, np.array(cells, float), place, rows))
+        cells = [f"{100 * cell:.15g}%" if isinstance(cell, Percentage) else cell for cell in cells]
         codes, distinct = pd.factorize(np.array(cells, dtype=object), use_na_sentinel=False)
         if all(is_missing(cell) or str(cell).rstrip().endswith("%") for cell in distinct):
             # Only where all have it: beside 0.12, "13%" might be 13 or 0.13.
@@ -82,7 +89,18 @@ class Decimal:
         plain = [self.plain(cell) for cell in distinct]
         texts = [number or clean(cell) for number, cell in zip(plain, distinct, strict=True)]
         numbers = np.array([number or "nan" for number in plain], dtype=float)
-        return Column.at(np.array(texts, dtype=object)[codes], numbers[codes], place, rows)
+        return self._doubted(Column.at(np.array(texts, object)[codes], numbers[codes], place, rows))
+
+    def _doubted(self, column: Column) -> Column:
+        """Make no number of a 1.147 that stands among whole numbers such as 987 and 1203."""
+        sizes = np.abs(column.numbers)
+        if not self.grouped and (sizes >= 100).any():
+            marked = np.array(["." in text for text in column.texts]) & np.isfinite(sizes)
+            whole = sizes[~marked & np.isfinite(sizes)]
+            if len(whole) and all(map(AMBIGUOUS.fullmatch, column.texts[marked])):
+                # Beyond the square root of a thousand, the reading as thousands is the nearer one.
+                column.numbers[marked & (32 * sizes < np.median(whole))] = np.nan
+        return column
 
 
 def is_number(cell: Cell) -> bool:

@@ -6,19 +6,12 @@ from itertools import groupby
 import numpy as np
 
 from wavesift.arrays import Matrix, Vector
+from wavesift.errors import InputError
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.tables import headers
+from wavesift.io.readers.tables import headers, signs
 from wavesift.io.readers.tables.cells import clean, is_blank, is_number
 from wavesift.io.readers.tables.sheet import Row, Sheet
-from wavesift.io.readers.tables.signs import (
-    GLANCE,
-    glance,
-    is_physical,
-    is_regular,
-    is_surely_axis,
-    roughness,
-    strays,
-)
+from wavesift.io.readers.tables.signs import GLANCE, glance, is_physical
 from wavesift.io.readers.wording import id_rank, names_axis
 
 
@@ -28,7 +21,7 @@ class InColumns:
 
     header: Row | None
     first: int  # the index in the head of the first channel's row
-    axis_column: int
+    axis_column: int  # -1 where the user states this layout for a table without positions
     positions: Vector  # of the channels in the head
     affix: str = ""
 
@@ -37,6 +30,13 @@ class InColumns:
         """What stands above and round the positions."""
         above = clean(self.header.cell(self.axis_column)) if self.header else ""
         return f"{above} {self.affix}".strip()
+
+    @property
+    def follows_ids(self) -> bool:
+        """Whether the column stands as a lab value does in the clean form: named, after the ids."""
+        before = self.header.cells[: self.axis_column] if self.header else []
+        is_lab = len(self.label) > 2 and not names_axis(self.label)  # "x" may still be an axis
+        return is_lab and any(id_rank(clean(cell)) is not None for cell in before)
 
 
 def find_in_columns(sheet: Sheet, options: Options) -> InColumns | None:
@@ -49,7 +49,16 @@ def find_in_columns(sheet: Sheet, options: Options) -> InColumns | None:
         if found and (names_axis(found.label) or is_physical(found.positions)):
             return found
         best = best or found
-    return best
+    if best or not options.layout:
+        return best
+    if options.header is None and all(map(is_number, sheet.head[0].filled())):
+        raise InputError(
+            f"{sheet.name} has no column of wavelengths, and starts with numbers. Give --header 0 "
+            f"if they are values, or --header {sheet.head[0].number} if they name the spectra."
+        )
+    first = sheet.index_of(options.header) + 1 if options.header else int(options.header is None)
+    header = sheet.head[first - 1] if first else None
+    return InColumns(header, first, -1, np.arange(len(sheet.head) - first, dtype=float))
 
 
 def values_beside(sheet: Sheet, layout: InColumns) -> Matrix:
@@ -73,7 +82,7 @@ def _beside_column(sheet: Sheet, column: int, options: Options) -> InColumns | N
         return None
     first = run[0][0]
     positions = headers.channel_groups([sheet.head[i].cell(column) for i, _ in run])[0].positions
-    if options.header is None and _starts_apart(positions):
+    if options.header is None and 0 in (apart := signs.strays(positions)) and 1 not in apart:
         first, positions = first + 1, positions[1:]
     header = _header_above(sheet, first, column, options)
     layout = InColumns(header, first, column, positions, affix)
@@ -82,27 +91,25 @@ def _beside_column(sheet: Sheet, column: int, options: Options) -> InColumns | N
         return None
     is_named = names_axis(layout.label) and len(set(positions)) > 2
     # A header such as "1100 nm" speaks of wavelengths too, but stands over a channel.
-    if options.layout or (is_named and not (header and headers.position(header.cell(column)))):
+    if is_named and not (header and headers.position(header.cell(column))):
         return layout
-    if not is_regular(positions):
+    if not signs.is_regular(positions):
         return None
-    if is_named:
+    if options.layout and options.axis:  # a short stretch of a spectrum can be as regular
+        return layout if signs.is_even(positions) or is_physical(positions) else None
+    if layout.follows_ids and not (options.layout or is_physical(positions)):
+        return None
+    is_id = id_rank(layout.label) is not None
+    is_sized = signs.is_surely_axis(positions) or (not (is_id or affix) and is_physical(positions))
+    if options.layout or is_named or is_sized:
         return layout
-    if is_surely_axis(positions):
-        return layout
-    if id_rank(layout.label) is None and is_physical(positions) and not affix:
-        return layout
-    if id_rank(layout.label) is not None and values.shape[1] < 3:
+    if not headers.are_channels(affix, positions) or (is_id and values.shape[1] < 3):
         return None  # a lab table, perhaps sorted by its value
-    # Sample numbers are as regular as an axis, but the values beside them jump about.
+    # Sample numbers are as regular as an axis, but the values beside them jump about: neighbours
+    # among eight or more channels differ by less than half as much as the channels at large.
     spread = np.nanmedian(np.abs(values - np.nanmedian(values, axis=0)))
-    down, across = roughness(values), roughness(values.T)
+    down, across = signs.roughness(values), signs.roughness(values.T)
     return layout if len(values) > 7 and down < 0.5 * spread and not across < down else None
-
-
-def _starts_apart(positions: Vector) -> bool:
-    apart = strays(positions)
-    return 0 in apart and 1 not in apart
 
 
 def _header_above(sheet: Sheet, first: int, column: int, options: Options) -> Row | None:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from wavesift.arrays import Vector
-from wavesift.errors import InputError
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.tables.cells import (
     Cell,
@@ -20,14 +19,14 @@ from wavesift.io.readers.tables.cells import (
 )
 from wavesift.io.readers.tables.sheet import Row, Sheet
 from wavesift.io.readers.tables.signs import is_physical
-from wavesift.io.readers.wording import id_rank, names_axis, unit_in
+from wavesift.io.readers.wording import NO_ID, id_rank, names_axis, unit_in
 from wavesift.spectra.column import spelled
 from wavesift.spectra.spectra import find_name
 
-LABELLED = re.compile(r"(.*?)(\d{3,}_\d+|\d+(?:[.,]\d+)?)(\D*?(?:cm\W{0,3}1\W?|\W1/cm\W?)?)", re.S)
+NUMBER = r"\d{3,}_\d+|\d[.,]\d+[eE][+-]\d\d?|\d+(?:[.,]\d+)?"
+LABELLED = re.compile(rf"(.*?)({NUMBER})(\D*?(?:cm\W{{0,3}}1\W?|\W1/cm\W?)?)", re.S)
 NO_NAME = re.compile(r"Unnamed: \d+|\.\.\.\d+")  # what pandas and R put over an unnamed column
 LOST_CHANNEL = '"{}" looks like a channel but is NOT read as one, as it is named unlike the others'
-NO_ID = re.compile(r"set|split|group|class|type|date|time|comment|note", re.I)
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,9 @@ def _part_thousands(texts: Iterable[str], affix: str) -> bool:
         if not match or not re.fullmatch(r"(\d\d?[.,])?\d{3}", match[0]):
             return False
         lengths.append(len(match[0]))
-    return len(lengths) > 4 and (3 in lengths or unit_in(affix) in ("nm", "cm-1"))
+    return (
+        len(lengths) > 4 and max(lengths) > 3 and (3 in lengths or unit_in(affix) in ("nm", "cm-1"))
+    )
 
 
 def with_decimal(positions: Vector, cells: Iterable[Cell], decimal: Decimal) -> Vector:
@@ -121,15 +122,6 @@ def aligned(sheet: Sheet, header: Row, body: list[Row]) -> list[Cell]:
         return header.cells
     sheet.notes.append("the header is one cell short, so the first column holds row names")
     return ["", *header.cells]
-
-
-def check_width(sheet: Sheet, row: Row, width: int) -> None:
-    """Raise if a row has cells beyond the table's last column."""
-    if len(row.cells) > width and row.extent() > width:
-        raise InputError(
-            f"{sheet.name}, row {row.number} has {row.extent()} cells, but the header has {width}. "
-            "Look for a missing name, or a separator inside a value."
-        )
 
 
 def column_names(header: Sequence[Cell], columns: Sequence[int], body: list[Row]) -> dict[int, str]:

@@ -15,7 +15,7 @@ from wavesift.io.readers.tables.cells import Cell, clean, clean_all, is_blank, i
 from wavesift.io.readers.tables.row_layout import InRows
 from wavesift.io.readers.tables.sheet import Parsed, Plan, Row, Sheet
 from wavesift.io.readers.tables.signs import GLANCE, continues, glance, is_regular, strays
-from wavesift.io.readers.wording import id_rank, signal_in, summary_rows, unit_in
+from wavesift.io.readers.wording import id_rank, scale_in, signal_in, summary_rows, unit_in
 from wavesift.spectra.column import spelled
 
 
@@ -67,6 +67,7 @@ class _Table:
         if not self.signal and (signal := signal_in(above)):
             self.signal = signal
             sheet.notes.append(f"by the rows above the header, the values are {signal} (--signal)")
+        self.scale = scale_in(f"{layout.affix} {corner}") if self.signal else None
         self.words = {c: cell for c in others[:5] if is_word(cell := Row(0, self.header).cell(c))}
         self.counted = self.id_name.startswith("column ") and all(
             clean(row.cell(self.id_column or 0)).isdigit() for row in body[:1]
@@ -101,7 +102,15 @@ class _Table:
         notes = self.sheet.notes.copy()
         self.sheet.notes.clear()
         return Scans(
-            *(block.values[:count], self.positions, ids, columns, self.unit, self.signal),
+            *(
+                block.values[:count],
+                self.positions,
+                ids,
+                columns,
+                self.unit,
+                self.signal,
+                self.scale,
+            ),
             notes=notes,
             id_name=self.id_name,
             counted=self.counted,

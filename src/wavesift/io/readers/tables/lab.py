@@ -36,11 +36,14 @@ def read_lab_table(sheet: Sheet, options: Options) -> LabTable:
         raise InputError(f"{sheet.name} has a header but no values below it.")
     header = headers.aligned(sheet, rows[index], body) if index >= 0 else []
     width = len(header) or max(row.extent() for row in body)
+    # A row may stop before a last column of remarks, but not before one of numbers.
+    needed = max((c + 1 for r in body for c, v in enumerate(r.cells) if is_number(v)), default=0)
     for row in body:
-        headers.check_width(sheet, row, width)
+        sheet.check_width(row, needed if len(row.cells) > 1 else 0, width)
     decimal = sheet.decimal(body, options.decimal)
     names = headers.column_names(header, range(width), body)
-    id_column = headers.id_column(header, names, body, options) if len(names) > 1 else None
+    has_ids = len(names) > 1 or options.id
+    id_column = headers.id_column(header, names, body, options) if has_ids else None
     id_name = "id" if id_column is None else names.pop(id_column)
     numbers = np.array([row.number for row in body])
     columns = {
@@ -50,7 +53,7 @@ def read_lab_table(sheet: Sheet, options: Options) -> LabTable:
         for c, name in names.items()
     }
     if not columns:
-        raise InputError(f"{sheet.name} has no named column.")
+        raise InputError(f"{sheet.name} has no named column of lab values.")
     if skipped := len(rows) - index - 1 - len(body):
         sheet.notes.append(f"left out {skipped} row(s) of units, remarks or totals")
     sheet.notes.append(f"header in row {rows[index].number}" if header else "no header")

@@ -6,56 +6,63 @@ from wavesift.arrays import Vector
 from wavesift.errors import InputError
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import NoSpectraError
+from wavesift.io.readers.tables import signs
 from wavesift.io.readers.tables.cells import is_number
 from wavesift.io.readers.tables.column_layout import InColumns, find_in_columns, values_beside
 from wavesift.io.readers.tables.row_layout import InRows, find_in_rows
 from wavesift.io.readers.tables.sheet import Sheet
-from wavesift.io.readers.tables.signs import (
-    GLANCE,
-    is_counting,
-    is_physical,
-    is_regular,
-    is_surely_axis,
-    roughness,
-)
 from wavesift.io.readers.wording import id_rank, names_axis, unit_in
+
+TOO_SHORT, POSSIBLE, SIZED, SURE = range(4)
 
 
 def find_layout(sheet: Sheet, options: Options) -> InRows | InColumns:
-    """Return how the spectra lie in the sheet."""
+    """Return how the spectra lie: as stated, else as a clean form has them, else by the signs."""
     if not sheet.head:
         raise NoSpectraError(f"{sheet.name} is empty.")
     stated = "rows" if options.channels else options.layout
     in_rows = find_in_rows(sheet, options) if stated != "columns" else None
     in_columns = find_in_columns(sheet, options) if stated != "rows" else None
     if in_rows and in_columns:
-        return in_columns if _favours_columns(sheet, in_rows, in_columns) else in_rows
+        return in_rows if _lies_in_rows(sheet, in_rows, in_columns) else in_columns
     if layout := in_rows or in_columns:
         return layout
     raise _no_layout(sheet)
 
 
-def _favours_columns(sheet: Sheet, in_rows: InRows, in_columns: InColumns) -> bool:
-    """Weigh the evidence where both the header and a column could be the axis."""
-
-    def weight(positions: Vector, label: str) -> float:
-        counts = len(positions) < 2 or np.median(np.abs(np.diff(positions))) == 1
-        is_sized = is_physical(positions) or is_surely_axis(positions)
-        # Nothing is measured at 1, 2, 3 nm, so a unit over such numbers is about something else.
-        is_named = names_axis(label) and not (unit_in(label) and is_counting(positions))
-        return 2 * is_sized + 1.5 * (not counts) + 2 * is_named
-
-    assert in_rows.positions is not None
-    names_ids = id_rank(in_columns.label) is not None
-    is_long = len(in_columns.positions) > GLANCE and not names_ids
-    if len(in_rows.channels) < 3 and (is_long or is_surely_axis(in_columns.positions)):
+def _lies_in_rows(sheet: Sheet, in_rows: InRows, in_columns: InColumns) -> bool:
+    """Decide where both the header and a column could be the axis, or refuse."""
+    if in_rows.header is None or in_rows.positions is None:
+        return False  # the rows offer no axis at all
+    across = _standing(np.sort(in_rows.positions), in_rows.affix)
+    down = _standing(in_columns.positions, in_columns.label)
+    if in_columns.follows_ids and across >= SIZED:
         return True
-    for_rows = weight(in_rows.positions, in_rows.affix) + names_ids
-    for_rows -= 2 * (len(in_rows.channels) > 4 and not is_regular(np.sort(in_rows.positions)))
-    for_columns = weight(in_columns.positions, in_columns.label)
+    if across != down:
+        return across > down
+    # Neighbouring channels are more alike than neighbouring samples; twice is beyond chance.
     values = values_beside(sheet, in_columns)
-    down, across = roughness(values), roughness(values.T)
-    return for_columns + 2 * (2 * down < across) > for_rows + 2 * (2 * across < down)
+    along_column, along_row = signs.roughness(values), signs.roughness(values.T)
+    has_ids = id_rank(in_columns.label) is not None  # as in the clean form
+    if has_ids or 2 * along_column < along_row or 2 * along_row < along_column:
+        return not 2 * along_column < along_row
+    raise InputError(
+        f"{sheet.name} has numbers that could be wavelengths both in row {in_rows.header.number} "
+        f"and in column {in_columns.axis_column + 1}. Give --layout rows if each row is a "
+        "spectrum, and --layout columns if each column is."
+    )
+
+
+def _standing(positions: Vector, label: str) -> int:
+    """Return how plainly numbers are an axis. A name lifts them only a step: it may stand in the
+    corner, and be about the other direction."""
+    # Nothing is measured at 1, 2, 3 nm, so a unit over such numbers is about something else.
+    is_named = names_axis(label) and not (unit_in(label) and signs.is_counting(positions))
+    if len(positions) < 3:
+        return TOO_SHORT + is_named
+    if signs.is_surely_axis(positions):
+        return SURE + is_named
+    return (SIZED if signs.is_physical(positions) else POSSIBLE) + is_named
 
 
 def _no_layout(sheet: Sheet) -> InputError:

@@ -6,7 +6,6 @@ from itertools import compress
 import numpy as np
 
 from wavesift.arrays import Mask, Vector
-from wavesift.errors import InputError
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.tables import headers
 from wavesift.io.readers.tables.cells import Decimal, clean, is_number, is_word
@@ -24,7 +23,6 @@ from wavesift.io.readers.tables.signs import (
     strays,
 )
 from wavesift.io.readers.wording import id_rank
-from wavesift.spectra.axis import ends
 
 
 @dataclass(frozen=True)
@@ -43,15 +41,14 @@ def find_in_rows(sheet: Sheet, options: Options) -> InRows | None:
     head = sheet.head
     if options.header == 0:
         filled = [c for c, cell in enumerate(head[0].cells) if is_number(cell)]
-        channels = _stated_channels(sheet, options) or filled
+        channels = options.channel_columns(sheet.name, sheet.width) or filled
         return InRows(None, 0, channels, None) if channels else None
     indices = [sheet.index_of(options.header)] if options.header else range(len(head))
     widest = max(len(row.cells) for row in head[:: len(head) // GLANCE + 1])
     best, data_rows = None, 0
     for index in indices:
-        found = (
-            _under_header(sheet, index, options) if len(head[index].cells) > widest / 3 else None
-        )
+        is_wide = options.header or len(head[index].cells) > widest / 3  # unlike a title
+        found = _under_header(sheet, index, options) if is_wide else None
         if found and (not best or len(found.channels) > 2 * len(best.channels)):
             best = found
         # Below a few full rows of numbers there is no header left to find.
@@ -71,7 +68,7 @@ def _under_header(sheet: Sheet, index: int, options: Options) -> InRows | None:
     trial = replace(sheet, notes=[])  # the note on a short header is for the row that is chosen
     header = Row(row.number, headers.aligned(trial, row, below))
     shift = len(header.cells) - len(row.cells)
-    if stated := _stated_channels(sheet, options):
+    if stated := options.channel_columns(sheet.name, sheet.width):
         groups = headers.channel_groups([header.cell(column) for column in stated])
         if not groups or len(groups[0].indices) < len(stated):
             named = all(is_word(header.cell(column)) for column in stated)
@@ -147,16 +144,3 @@ def _with_second_header(sheet: Sheet, layout: InRows) -> InRows:
             layout = replace(layout, positions=positions)
         sheet.notes.append(f"row {row.number} gives channel positions too")
     return layout
-
-
-def _stated_channels(sheet: Sheet, options: Options) -> list[int]:
-    if not options.channels:
-        return []
-    first, last = ends(options.channels, "--channels")
-    width = max(len(row.cells) for row in sheet.head)
-    if not 1 <= first <= last <= width:
-        raise InputError(
-            f"{sheet.name} has columns 1-{width}, so --channels cannot be {options.channels}. "
-            "It counts columns; --range chooses wavelengths."
-        )
-    return list(range(int(first) - 1, int(last)))

@@ -19,7 +19,7 @@ class Row(NamedTuple):
 
     def cell(self, column: int) -> Cell:
         """Return a cell, blank if the row ends before it."""
-        return self.cells[column] if column < len(self.cells) else ""
+        return self.cells[column] if 0 <= column < len(self.cells) else ""
 
     def filled(self) -> list[Cell]:
         """Return the cells that are not blank."""
@@ -75,9 +75,14 @@ class Sheet:
     title: str = ""  # in a workbook
 
     @classmethod
-    def of(cls, name: str, blocks: Iterator[list[Row]], title: str = "") -> "Sheet":
+    def of(cls, name: str, blocks: Iterator[list[Row]], title: str = "", *notes: str) -> "Sheet":
         """Return the sheet whose head is the first of these blocks."""
-        return cls(name, next(blocks, []), lambda plan: blocks, title=title)
+        return cls(name, next(blocks, []), lambda plan: blocks, None, [*notes], title)
+
+    @property
+    def width(self) -> int:
+        """The most cells in any of the first rows."""
+        return max(len(row.cells) for row in self.head)
 
     def index_of(self, header: int) -> int:
         """Return the index in the head of the header row that the user named."""
@@ -85,6 +90,20 @@ class Sheet:
             if row.number == header:
                 return index
         raise InputError(f"{self.name}: row {header} is empty, so it cannot be the header.")
+
+    def check_width(self, row: Row, needed: int, width: int) -> None:
+        """Raise if a row ends before a column that is needed, or goes on beyond the last."""
+        if len(row.cells) < needed:
+            raise InputError(
+                f"{self.name}, row {row.number} has {len(row.cells)} cells where {needed} are "
+                "needed. Leave an empty cell for a missing value, and check that the file is not "
+                "cut short and keeps to one separator."
+            )
+        if len(row.cells) > width and row.extent() > width:
+            raise InputError(
+                f"{self.name}, row {row.number} has {row.extent()} cells, but the header has "
+                f"{width}. Look for a missing name, or a separator inside a value."
+            )
 
     def decimal(self, rows: list[Row], stated: str | None) -> Decimal:
         """Return the decimal mark, judged from a spread of cells in these rows."""

@@ -12,7 +12,7 @@ from io import BytesIO, TextIOWrapper
 from itertools import chain
 from pathlib import Path
 from types import GenericAlias
-from typing import IO, Any, cast
+from typing import Any, TextIO, cast
 
 import msgspec
 import numpy as np
@@ -21,7 +21,7 @@ from charset_normalizer import from_bytes
 from wavesift.errors import InputError
 from wavesift.io.readers import sizes
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.scans import NoSpectraError
+from wavesift.io.readers.scans import binary_format
 from wavesift.io.readers.tables.cells import SIMPLE, Cell, is_missing
 from wavesift.io.readers.tables.sheet import HEAD_ROWS, Block, Parsed, Plan, Row, Sheet
 
@@ -34,21 +34,19 @@ FIELD = re.compile(r'"((?:[^"]|"")*)"|(\S+)')
 
 
 @contextmanager
-def open_text(path: Path, options: Options) -> Iterator[Sheet]:
-    """Yield the file's sheet, whose rows can be read until the block ends."""
+def open_text(path: Path, options: Options) -> Iterator[TextIO]:
+    """Yield a file's text, unpacked if it is gzipped. Every reader of text comes this way."""
     with path.open("rb") as raw:
         data: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP) else raw
         try:
-            # A character cut in half at the end of the sample would rule out its encoding.
-            sample = data.read(1 << 22).rstrip(bytes(range(128, 256)))
-            data.seek(0)
-            found: Any = from_bytes(sample, cp_isolation=ENCODINGS, threshold=np.inf).best()
-            encoding = options.encoding or found.encoding
-            with _decoded(data, encoding) as file:
-                sheet = _Lines(str(path), file).sheet(options)
-                if not options.encoding and not encoding.startswith("utf"):
-                    sheet.notes.append(f"text taken as {encoding} ({options.flag}encoding)")
-                yield sheet
+            if not (encoding := options.encoding or ""):
+                # A character cut in half at the end of the sample would rule out its encoding.
+                sample = data.read(1 << 22).rstrip(bytes(range(128, 256)))
+                data.seek(0)
+                found: Any = from_bytes(sample, cp_isolation=ENCODINGS, threshold=np.inf).best()
+                encoding = found.encoding
+            with TextIOWrapper(data, encoding) as file:
+                yield file
         except (gzip.BadGzipFile, zlib.error, EOFError) as error:
             raise InputError(f"{path} is damaged and cannot be unpacked: {error}.") from None
         except UnicodeError as error:
@@ -68,13 +66,6 @@ def unpacked_size(path: Path) -> float:
         return path.stat().st_size * len(zlib.decompressobj(31).decompress(start)) / len(start)
     except zlib.error:
         return 0  # reading it will name the damage
-
-
-def _decoded(data: Any, encoding: str) -> IO[str]:
-    try:
-        return TextIOWrapper(data, encoding)
-    except LookupError:
-        raise InputError(f'"{encoding}" is not an encoding. Try utf-8 or cp1252.') from None
 
 
 def find_separator(lines: list[str]) -> str:
@@ -103,40 +94,38 @@ def find_separator(lines: list[str]) -> str:
     return " " if in_numbers > merits[best][0] or is_rare else best
 
 
-class _Lines:
-    """The file, split into lines and then cells, with count kept of the lines."""
+class Lines:
+    """A text, split into lines and then cells, with count kept of the lines."""
 
-    def __init__(self, name: str, file: IO[str]) -> None:
+    def __init__(self, name: str, file: TextIO) -> None:
         self.name, self.file = name, file
         self.count = 0
         self.separator = ","
         self.notes: list[str] = []
 
     def sheet(self, options: Options) -> Sheet:
+        """Return the sheet, whose rows can be read for as long as the file is open."""
         lines: list[str] = []
         size = 0
         while len(lines) < (HEAD_ROWS if size < BLOCK else 12) and (line := self._line()):
             lines.append(line.removeprefix("\ufeff"))
             size += len(line)
-        if sum(len(re.findall("[\0-\x08]", line[:2000])) for line in lines[:30]) > 30:
-            raise NoSpectraError(
-                f"{self.name} is in a binary format that wavesift does not read. "
-                "Export the spectra as CSV, JCAMP-DX or SPC."
-            )
+        # Instruments pad a few fields with NUL, but no text has a control code on every line.
+        if sum(len(re.findall("\0+|[\1-\x08]", line[:2000])) for line in lines[:30]) > 30:
+            raise binary_format(self.name)
         hint = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None
-        stated = options.separator or (hint[1] if hint else "")
-        self.separator = SEPARATORS.get(stated, stated.replace("\\t", "\t")) or find_separator(
-            lines
-        )
+        stated = (options.separator or (hint[1] if hint else "")).replace("\\t", "\t")
+        self.separator = SEPARATORS.get(stated, stated) or find_separator(lines)
         if len(self.separator) != 1:
             raise InputError(f"{options.flag}separator takes a character, or tab or space.")
         self.count = int(bool(hint))
         head = self._rows(lines[self.count :])
-        sheet = Sheet(self.name, head, self._rest, self.separator, self.notes)
-        if not stated and self.separator != "," and any(len(row.cells) > 1 for row in sheet.head):
+        if not stated and self.separator != "," and any(len(row.cells) > 1 for row in head):
             word = next(word for word, mark in SEPARATORS.items() if mark == self.separator)
-            sheet.notes.append(f"{word}s between cells")
-        return sheet
+            self.notes.append(f"{word}s between cells")
+        if not options.encoding and not self.file.encoding.startswith("utf"):
+            self.notes.append(f"text taken as {self.file.encoding} ({options.flag}encoding)")
+        return Sheet(self.name, head, self._rest, self.separator, self.notes)
 
     def _line(self) -> str:
         line = self.file.readline(sizes.LINE_CHARACTERS + 1)
@@ -205,8 +194,8 @@ def _ends_early(rows: list[Row]) -> bool:
 def _parse_quickly(lines: list[str], first: int, separator: str, plan: Plan) -> Parsed | None:
     """Return the lines parsed if they are all regular, and None to have them read cell by cell.
 
-    A run of plain numbers is a JSON array but for its brackets. msgspec reads those exactly, as
-    fast as pandas, and without pandas's cost per column, which dominates in wide blocks.
+    A run of plain numbers is a JSON array but for its brackets. msgspec reads those exactly,
+    and is the one parser that keeps pace at any width: benchmarks/reading.py times the others.
     """
     before, count = plan.measured[0], len(plan.measured)
     after = plan.width - before - count

@@ -1,49 +1,55 @@
 """The sheets of an Excel or OpenDocument workbook."""
 
-import zipfile
+import re
+import zlib
 from collections.abc import Iterator
 from datetime import datetime, time
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from wavesift.errors import InputError
 from wavesift.io.readers import sizes
-from wavesift.io.readers.tables.cells import Cell
+from wavesift.io.readers.scans import binary_format
+from wavesift.io.readers.tables.cells import Cell, Percentage
 from wavesift.io.readers.tables.sheet import HEAD_ROWS, Row, Sheet, has_content
+from wavesift.io.readers.tables.spreadsheet_xml import mended
 from wavesift.spectra.spectra import find_name
 
 
 def workbook_sheets(path: Path, wanted: list[str]) -> list[Sheet]:
     """Return the wanted sheets or, if none is named, all that are visible and not empty."""
+    notes: list[str] = []
     try:
-        _check_size(path)
         # From a file object calamine goes by the content, so the name's ending doesn't matter.
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            names = [find_name(f"sheet in {path} named", n, book.sheet_names) for n in wanted] or [
-                sheet.name
-                for sheet in book.sheets_metadata
-                if sheet.visible == SheetVisibleEnum.Visible
-                and sheet.typ == SheetTypeEnum.WorkSheet
-            ]
+        with CalamineWorkbook.from_filelike(_content(path, notes)) as book:
+            names = [find_name(f"sheet in {path} named", n, book.sheet_names) for n in wanted]
+            shown = SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet
+            names = names or [s.name for s in book.sheets_metadata if (s.visible, s.typ) == shown]
             pages = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+    except (CalamineError, BadZipFile, zlib.error, RuntimeError, UnicodeError) as error:
+        if not path.suffix.lower().startswith((".xl", ".ods")):
+            raise binary_format(path) from None
         raise InputError(
             f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx or CSV, "
-            "without a password; if it is an archive, unpack it."
+            "without a password or cells far from the table."
         ) from None
-    sheets = [Sheet.of(f'{path}, sheet "{s.name}"', _blocks(s), s.name) for s in pages]
+    sheets = [Sheet.of(f'{path}, sheet "{p.name}"', _blocks(p), p.name, *notes) for p in pages]
     return [sheet for sheet in sheets if sheet.head or wanted] or [Sheet.of(str(path), iter([]))]
 
 
-def _check_size(path: Path) -> None:
-    size = path.stat().st_size
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-    sizes.check_size(f"{path}, unpacked,", size, sizes.FILE_BYTES)
+def _content(path: Path, notes: list[str]) -> BytesIO:
+    sizes.check_size(str(path), path.stat().st_size, sizes.FILE_BYTES)
+    if not (data := path.read_bytes()).startswith(b"PK"):
+        return BytesIO(data)
+    with ZipFile(BytesIO(data)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        sizes.check_size(f"{path}, unpacked,", size, sizes.FILE_BYTES)
+        return mended(archive, notes)
 
 
 def _blocks(page: Any) -> Iterator[list[Row]]:
@@ -54,11 +60,13 @@ def _blocks(page: Any) -> Iterator[list[Row]]:
 
 
 def as_cells(values: Any) -> list[Cell]:
-    """Return typed values as cells: floats stay, and all else becomes text."""
-    return [value if type(value) is float else _text(value) for value in values]
+    """Return typed values as cells: floats stay, and all but percentages become text."""
+    return [value if type(value) is float else _cell(value) for value in values]
 
 
-def _text(value: Any) -> str:
+def _cell(value: Any) -> Cell:
+    if value and isinstance(value, str) and re.fullmatch(r"-?\d+(\.\d+)?%", value):
+        return Percentage(value)
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()
     return "" if value is None else str(getattr(value, "value", value))  # errors have a value

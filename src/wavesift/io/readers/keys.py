@@ -1,0 +1,176 @@
+"""Finding the columns by which the spectra and a lab table name the same samples."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from wavesift.arrays import Index, Mask
+from wavesift.errors import InputError, listing
+from wavesift.io.readers.options import Options
+from wavesift.io.readers.scans import Ids, LabTable, Part
+from wavesift.io.readers.wording import NO_ID, SAMPLE, id_rank
+from wavesift.spectra.spectra import folded
+
+FILE_ENDING = re.compile(r"\.(csv|txt|asc|dpt|j?dx|jcm|sp[acg]?|asd|sam|sig|sed|jaz|xlsx?)$")
+REPLICATE = re.compile(r"[-_. ]+(r|rep|scan)?[-_ ]?\d+$|[-_ ][a-z]$", re.I)
+NUMBERED = re.compile(r"(?:sample|spectrum|scan|#)?[ _]?(\d+)(?:[.,]0+)?", re.I)
+ADVICE = "Name the columns with --id and --reference-id"
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """A column that may name the samples."""
+
+    name: str
+    texts: Ids
+    is_id: bool  # it was taken for the ids, or is named like them
+    is_likely: bool = True  # it comes first or holds words, which do not match by chance
+
+    @cached_property
+    def distinct(self) -> set[str]:
+        """The names in it, with their spelling set aside."""
+        return set(map(_loose, set(self.texts))) - {""}
+
+    def counts_rows(self, in_order: bool) -> bool:
+        """Return whether it holds 1, 2, 3, ... or 0, 1, 2, ..."""
+        found = list(map(_loose, self.texts))
+        counts = ([str(n + start) for n in range(len(found))] for start in (0, 1))
+        return any(found == count if in_order else set(found) == set(count) for count in counts)
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """A way to join."""
+
+    own: Key
+    theirs: Key
+
+    @cached_property
+    def rows(self) -> Index:
+        """The first row in the lab table with each spectrum's key, or -1."""
+        index = {key: n for n, key in reversed(list(enumerate(self.theirs.texts))) if key}
+        # Spellings are only relaxed among the ids left over on both sides, and never to choose.
+        ours, spare = set(self.own.texts), defaultdict(list)
+        for key in index.keys() - ours:
+            spare[_loose(key)].append(index[key])
+        index |= {k: spare[_loose(k)][0] for k in ours - index.keys() if len(spare[_loose(k)]) == 1}
+        return np.array([index.get(key, -1) for key in self.own.texts], dtype=np.intp)
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the headers alone say that the two belong together."""
+        are_namesakes = folded(self.own.name) == folded(self.theirs.name)
+        return (self.own.is_id and self.theirs.is_id) or (
+            are_namesakes and not NO_ID.search(self.own.name)
+        )
+
+    @property
+    def authority(self) -> int:
+        """2 for ids proper, 0 for what may be mere row numbers or dates, and 1 for the rest."""
+        keys = self.own, self.theirs
+        if all(key.counts_rows(in_order=True) for key in keys):
+            return int(bool(re.search(SAMPLE, self.theirs.name, re.I)))
+        if any(key.counts_rows(in_order=False) or NO_ID.search(key.name) for key in keys):
+            return int(self.is_named)
+        return 1 + (self.own.is_id and self.theirs.is_id)
+
+    def contradicts(self, other: "Pair") -> bool:
+        """Return whether the other leads a spectrum to a row that has another key than its own."""
+        both = (self.rows >= 0) & (other.rows >= 0)
+        return bool((self.theirs.texts[self.rows] != self.theirs.texts[other.rows])[both].any())
+
+    def __str__(self) -> str:
+        return f'"{self.own.name}" and its column "{self.theirs.name}"'
+
+
+def find_pair(part: Part, lab: LabTable, options: Options) -> Pair | None:
+    """Return the columns to join on, or None if the two sides share none that names the rows."""
+    own = list(_keys(part, options.id))
+    own = [key for key in own if options.same_samples or not restarting(key.texts, part).any()]
+    theirs = list(_keys(lab, options.reference_id))
+    pairs = [Pair(a, b) for a, b in product(own, theirs) if _may_join(Pair(a, b))]
+    matched = {pair: (pair.rows >= 0).sum() for pair in pairs}
+    if part.has_ids:
+        stems = np.array([REPLICATE.sub("", name) for name in part.ids], dtype=object)
+        key = Key(f"{part.id_name}, less its replicate ending", stems, True)
+        most = max(matched.values(), default=0)
+        # A less obvious key has to match four times as many spectra, and then has no rival.
+        for pair in (Pair(key, other) for other in theirs if other.is_id):
+            if (count := (pair.rows >= 0).sum()) > 4 * most:
+                matched[pair] = count
+    good = [pair for pair, count in matched.items() if count > max(matched.values()) / 4]
+    if not good and (named := next((pair for pair in pairs if pair.is_named), None)):
+        raise InputError(
+            f"No id in {lab.name} ({listing(named.theirs.texts, 4)}) matches one in {part.source} "
+            f"({listing(named.own.texts, 4)}). {ADVICE}, or pair the rows in order with "
+            f"--by-position.{same_samples_advice(part)}"
+        )
+    # A column that the other side has under the same name is not matched with a different one.
+    twins = [p for p in good if folded(p.own.name) == folded(p.theirs.name)]
+    good = [p for p in good if all(p is t or p.own is not t.own for t in twins)]
+    good = [p for p in good if all(p is t or p.theirs is not t.theirs for t in twins)]
+    if not good:
+        return None
+    good = [pair for pair in good if pair.authority == max(p.authority for p in good)]
+    best = max(good, key=lambda pair: len(set(pair.rows) - {-1}))
+    for rival in good:
+        if rival.contradicts(best):
+            choices = (
+                f'--id "{p.own.name}" --reference-id "{p.theirs.name}"' for p in (best, rival)
+            )
+            raise InputError(
+                f"{lab.name} can be joined to {part.source} in two ways, which give the spectra "
+                f"different values. Choose {' or '.join(choices)}."
+            )
+    return best
+
+
+def same_samples_advice(part: Part) -> str:
+    """Return the way to a join that several files' own numbering may have barred."""
+    return " Files that each number from 1 join with --same-samples." * (len(set(part.origins)) > 1)
+
+
+def restarting(names: Ids, part: Part) -> Mask:
+    """Return which spectra lie in one of several files or sheets that each number from 1."""
+    codes, origins = pd.factorize(part.origins)
+    counts = np.zeros(len(origins), dtype=bool)
+    for code, group in pd.Series(names).groupby(codes) if len(origins) > 1 else ():
+        numbers = {int(m[1]) if (m := NUMBERED.fullmatch(name)) else -1 for name in group if name}
+        counts[code] = len(numbers) > 1 and min(numbers) in (0, 1)
+    return counts[codes] & (counts.sum() > 1)
+
+
+def _keys(side: Part | LabTable, stated: str | None) -> Iterator[Key]:
+    has_ids = side.has_ids if isinstance(side, Part) else side.ids is not None
+    if has_ids and side.ids is not None:
+        yield Key(side.id_name, side.ids, True)
+    is_alone = isinstance(side, LabTable) and len(side.columns) == 1
+    if is_alone or (stated and folded(stated) != "none"):
+        return
+    for n, (name, column) in enumerate(side.columns.items()):
+        is_id = id_rank(name) is not None
+        if is_id or not (np.nan_to_num(column.numbers, posinf=0, neginf=0) % 1).any():
+            yield Key(name, column.texts, is_id, is_id or not n or not column.is_numeric())
+
+
+def _may_join(pair: Pair) -> bool:
+    own, theirs = pair.own, pair.theirs
+    # A class or a date repeats; a key may too, but hardly beyond three analyses of a sample.
+    if not theirs.is_id and len(theirs.distinct) < len(theirs.texts) / (3 if pair.is_named else 2):
+        return False
+    shared = len(own.distinct & theirs.distinct)
+    if own.is_likely and theirs.is_likely:
+        return pair.is_named or shared > len(own.distinct) / 2
+    # Measured whole numbers overlap by chance, but not nearly all of both sides.
+    return pair.is_named or shared > 0.8 * max(len(own.distinct), len(theirs.distinct))
+
+
+def _loose(name: str) -> str:
+    """Return an id less its case, spaces, file ending and a whole number's ".0"."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", FILE_ENDING.sub("", " ".join(name.casefold().split())))
