@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from wavesift.io.csv_writer import write_csv
-from wavesift.io.readers import read
+from wavesift.io.readers import CHUNK_VALUES, read
 
 
 def write_table(path, n, p):
@@ -34,6 +34,20 @@ def with_pandas(path):
     return pd.read_csv(path).iloc[:, -1].sum()
 
 
+def with_pandas_in_blocks(path):
+    """The plain way to stream a table, in blocks of as many values as `predict` holds."""
+    with path.open() as file:
+        rows = CHUNK_VALUES // file.readline().count(",")
+    return sum(block.iloc[:, -1].sum() for block in pd.read_csv(path, chunksize=rows))
+
+
+def with_loadtxt(path):
+    with path.open() as file:
+        return np.loadtxt(file, delimiter=",", usecols=range(1, file.readline().count(",") + 1))[
+            :, -1
+        ].sum()
+
+
 def timed(job, path):
     before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
     total = job(path)
@@ -46,14 +60,15 @@ def measure(job, path):
         return min(pool.apply(timed, (job, path)) for _ in range(3))
 
 
-def compare(job, path, n, p):
+def compare(path, n, p):
     write_table(path, n, p)
-    (seconds, memory, total), (peer, _, expected) = measure(job, path), measure(with_pandas, path)
-    assert np.isclose(total, expected)
-    print(
-        f"{job.__name__}, {n:,} x {p:,} ({path.stat().st_size / 1e6:.0f} MB): {seconds:.2f} s, "
-        f"{seconds / peer:.2f}x pandas; {memory:.0f} MB, {memory / (8e-6 * n * p):.1f}x the array"
-    )
+    peer, _, expected = measure(with_pandas, path)
+    print(f"{n:,} x {p:,} ({path.stat().st_size / 1e6:.0f} MB), pandas {peer:.2f} s")
+    for job in with_wavesift, with_pandas_in_blocks, with_loadtxt:
+        seconds, memory, total = measure(job, path)
+        assert np.isclose(total, expected)
+        held = memory / (8e-6 * n * p)
+        print(f"  {job.__name__}: {seconds:.2f} s, {seconds / peer:.2f}x; {held:.1f}x the array")
 
 
 def many_files(folder):
@@ -74,6 +89,8 @@ def writing(path):
         middle = time.process_time()
         table.to_csv(file, index=False)
     ratio = (middle - start) / (time.process_time() - middle)
+    plain = timed(lambda values: list(map(repr, values)), 3 * y.tolist())[0]
+    print(f"spelling their numbers with repr alone: {plain:.2f} s")
     print(f"writing a million predictions: {middle - start:.2f} s, {ratio:.2f}x pandas")
 
 
@@ -81,6 +98,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "table.csv"
         for n, p in (200_000, 100), (20_000, 1000), (2000, 10_000):
-            compare(with_wavesift, path, n, p)
+            compare(path, n, p)
         many_files(Path(scratch) / "scans")
         writing(path)

@@ -116,3 +116,14 @@ def test_files_that_number_on_keep_their_ids(file):
     halves = {"a.csv": [1, 2], "b.csv": [3, 4]}
     paths = [file(scans(id=ids).to_csv(index=False), name) for name, ids in halves.items()]
     assert list(read(paths).ids) == ["1", "2", "3", "4"]
+
+
+def test_a_class_that_both_sides_have_does_not_displace_the_ids(joined):
+    both = {"id": [1, 2, 3, 4], "variety": list("aabb")}
+    assert list(joined(both, both | {"fat": [1.5, 2.5, 3.5, 4.5]}).ids) == ["1", "2", "3", "4"]
+
+
+def test_row_numbers_do_not_join_tables_of_other_samples(joined):
+    lab = {"ID": [1, 2, 3], "Tube": [41, 42, 43], "fat": [1.5, 2.5, 3.5]}
+    with pytest.raises(InputError, match="two ways"):
+        joined({"ID": [1, 2, 3], "Tube": [31, 32, 33]}, lab)

@@ -186,3 +186,8 @@ def test_a_unit_over_the_ids_does_not_make_them_the_axis(file):
     table = frame()
     table[AXIS] += np.arange(len(AXIS)) % 2  # rougher along a row than down a column
     assert_holds(read(file(text(table.rename(columns={"id": "sieved to 250 µm"})))), table)
+
+
+def test_odd_letters_do_not_turn_utf_8_into_another_encoding(file):
+    ids = ["航拱公盯", *(f"Müller {k}" for k in range(11))]
+    assert list(read(file(text(frame().assign(id=ids)))).ids) == ids

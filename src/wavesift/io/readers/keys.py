@@ -63,14 +63,16 @@ class Pair:
         return np.array([index.get(key, -1) for key in self.own.texts], dtype=np.intp)
 
     @property
-    def is_named(self) -> bool:
-        """Whether the headers alone say that the two belong together."""
-        are_namesakes = folded(self.own.name) == folded(self.theirs.name)
-        return (self.own.is_id and self.theirs.is_id) or (
-            are_namesakes and not NO_ID.search(self.own.name)
-        )
+    def are_namesakes(self) -> bool:
+        return folded(self.own.name) == folded(self.theirs.name)
 
     @property
+    def is_named(self) -> bool:
+        """Whether the headers alone say that the two belong together."""
+        are_ids = self.own.is_id and self.theirs.is_id
+        return are_ids or (self.are_namesakes and not NO_ID.search(self.own.name))
+
+    @cached_property
     def authority(self) -> int:
         """2 for ids proper, 0 for what may be mere row numbers or dates, and 1 for the rest."""
         keys = self.own, self.theirs
@@ -81,9 +83,10 @@ class Pair:
         return 1 + (self.own.is_id and self.theirs.is_id)
 
     def contradicts(self, other: "Pair") -> bool:
-        """Return whether the other leads a spectrum to a row that has another key than its own."""
+        """Return whether the two lead to different lab rows. One may be the finer, and agree."""
         both = (self.rows >= 0) & (other.rows >= 0)
-        return bool((self.theirs.texts[self.rows] != self.theirs.texts[other.rows])[both].any())
+        keys = self.theirs.texts, other.theirs.texts
+        return all((texts[self.rows] != texts[other.rows])[both].any() for texts in keys)
 
     def __str__(self) -> str:
         return f'"{self.own.name}" and its column "{self.theirs.name}"'
@@ -112,22 +115,23 @@ def find_pair(part: Part, lab: LabTable, options: Options) -> Pair | None:
             f"--by-position.{same_samples_advice(part)}"
         )
     # A column that the other side has under the same name is not matched with a different one.
-    twins = [p for p in good if folded(p.own.name) == folded(p.theirs.name)]
-    good = [p for p in good if all(p is t or p.own is not t.own for t in twins)]
-    good = [p for p in good if all(p is t or p.theirs is not t.theirs for t in twins)]
+    twins = [key for pair in good if pair.are_namesakes for key in (pair.own, pair.theirs)]
+    good = [p for p in good if p.are_namesakes or not (p.own in twins or p.theirs in twins)]
     if not good:
         return None
-    good = [pair for pair in good if pair.authority == max(p.authority for p in good)]
-    best = max(good, key=lambda pair: len(set(pair.rows) - {-1}))
-    for rival in good:
-        if rival.contradicts(best):
-            choices = (
-                f'--id "{p.own.name}" --reference-id "{p.theirs.name}"' for p in (best, rival)
-            )
-            raise InputError(
-                f"{lab.name} can be joined to {part.source} in two ways, which give the spectra "
-                f"different values. Choose {' or '.join(choices)}."
-            )
+    left = [
+        p for p in good if not any(q.authority > p.authority and q.contradicts(p) for q in good)
+    ]
+    best = max(left, key=lambda p: (matched[p], p.own.texts is part.ids, len(p.theirs.distinct)))
+    rivals = [pair for pair in left if pair.contradicts(best)]
+    if not best.authority:  # row numbers always match, even where the ids show other samples
+        rivals += [p for p in pairs if p.are_namesakes and p.authority and p not in good]
+    if rivals:
+        ways = (f'--id "{p.own.name}" --reference-id "{p.theirs.name}"' for p in (best, rivals[0]))
+        raise InputError(
+            f"{lab.name} can be joined to {part.source} in two ways, which give the spectra "
+            f"different values. Choose {' or '.join(ways)}."
+        )
     return best
 
 
@@ -140,7 +144,7 @@ def restarting(names: Ids, part: Part) -> Mask:
     """Return which spectra lie in one of several files or sheets that each number from 1."""
     codes, origins = pd.factorize(part.origins)
     counts = np.zeros(len(origins), dtype=bool)
-    for code, group in pd.Series(names).groupby(codes) if len(origins) > 1 else ():
+    for code, group in pd.Series(names).groupby(codes) if 1 < len(origins) < len(names) else ():
         numbers = {int(m[1]) if (m := NUMBERED.fullmatch(name)) else -1 for name in group if name}
         counts[code] = len(numbers) > 1 and min(numbers) in (0, 1)
     return counts[codes] & (counts.sum() > 1)

@@ -49,6 +49,7 @@ def _read_workbook(sheets: list[Sheet], options: Options) -> Iterator[Scans]:
     if not layouts:
         raise min(errors, key=lambda error: isinstance(error, NoSpectraError))
     # A lab table can pass for a few channels, and a later sheet is often a processed copy.
+    # Thirty channels, or half the most, are more than a lab has columns.
     widths = {
         n: len(v.channels if isinstance(v, InRows) else v.positions) for n, v in layouts.items()
     }

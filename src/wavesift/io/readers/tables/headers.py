@@ -72,7 +72,7 @@ def channel_groups(cells: Sequence[Cell]) -> list[Channels]:
     ]
 
     def claim(group: Channels) -> tuple[int, bool]:
-        weight = 8 if are_channels(group.affix, group.positions) else 1
+        weight = 8 if are_channels(group.affix, group.positions) else 1  # 3 filters, 20 fatty acids
         return weight * len(group.indices), names_axis(group.affix)
 
     return sorted(groups, key=claim, reverse=True)

@@ -49,7 +49,7 @@ def find_in_rows(sheet: Sheet, options: Options) -> InRows | None:
     for index in indices:
         is_wide = options.header or len(head[index].cells) > widest / 3  # unlike a title
         found = _under_header(sheet, index, options) if is_wide else None
-        if found and (not best or len(found.channels) > 2 * len(best.channels)):
+        if found and (not best or len(found.channels) > 2 * len(best.channels)):  # else a title's
             best = found
         # Below a few full rows of numbers there is no header left to find.
         cells = head[index].cells
@@ -90,7 +90,7 @@ def _are_lab_values(columns: list[int], positions: Vector, below: list[Row]) -> 
         spectra = glance(below, rest[:: len(rest) // GLANCE + 1].tolist())
         is_sized = is_physical(np.delete(positions, apart))
         for n in apart:
-            is_small = positions[n] == 0 or (is_sized and positions[n] < 100)
+            is_small = positions[n] == 0 or (is_sized and positions[n] < 100)  # no nm or cm-1
             # Among a few chosen channels, one may well be far stronger than the rest.
             values = glance(below, [columns[n]]).ravel()
             found[n] = is_small or (len(rest) > 15 and is_foreign(values, spectra))
@@ -105,12 +105,12 @@ def _is_header(layout: InRows, header: Row, below: list[Row]) -> bool:
     values = glance(below, layout.channels)
     measured = np.isfinite(values).mean(axis=1) >= 0.5
     if not measured[:4].any() or measured.mean() < 0.2:
-        return False
+        return False  # spectra follow a header soon, after a few rows of units at most
     words = [c for c, cell in enumerate(header.cells) if is_word(cell)]
     if layout.affix:
         return len(positions) > 4 or headers.are_channels(layout.affix, positions)
     if len(positions) < sum(map(is_number, below[int(measured.argmax())].cells)) / 3 - 20:
-        return False
+        return False  # it would leave far more numbers than any table has lab values
     if is_even(positions) or any(id_rank(clean(header.cells[c])) == 0 for c in words):
         return True
     names_numbers = any(all(is_number(row.cell(c)) for row in below[-3:]) for c in words)

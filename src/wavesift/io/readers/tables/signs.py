@@ -16,14 +16,16 @@ def is_counting(values: Vector) -> bool:
 
 def is_physical(values: Vector) -> bool:
     """Return whether values are of a size to be nanometres or wavenumbers."""
-    return bool(np.median(values) >= 200 and values.max() <= 60_000 and not is_counting(values))
+    is_sized = np.median(values) >= 200 and values.max() <= 60_000  # air absorbs beyond either
+    return bool(is_sized and not is_counting(values))
 
 
 def is_regular(values: Vector) -> bool:
     """Return whether values run one way in steps that mostly change slowly, as an axis does."""
     steps = np.diff(values) * np.sign(values[-1] - values[0])
-    if len(steps) < 2 or (steps > 0).mean() < 0.9:
+    if len(steps) < 2 or (steps > 0).mean() < 0.9:  # a few steps back are detectors that overlap
         return False
+    # Rounded positions step by 1, then 2; gaps and changes of detector make the other fifth.
     return bool(((steps[1:] <= 2.01 * steps[:-1]) & (steps[:-1] <= 2.01 * steps[1:])).mean() >= 0.8)
 
 
@@ -31,13 +33,13 @@ def is_surely_axis(values: Vector) -> bool:
     """Return whether values are regular, of a wavelength's size, and unlike sample numbers."""
     if not is_regular(values) or ((values % 1 == 0).all() and np.abs(np.diff(values)).min() < 2):
         return False
-    return is_physical(values) or bool(0.3 < values.min() < values.max() < 30)
+    return is_physical(values) or bool(0.3 < values.min() < values.max() < 30)  # in µm
 
 
 def is_even(values: Vector) -> bool:
     """Return whether several values lie at equal steps, which no measurement does."""
     steps = np.diff(values)
-    return bool(len(steps) >= 4 and np.ptp(steps) < 0.02 * np.abs(steps).min())
+    return bool(len(steps) >= 4 and np.ptp(steps) < 0.02 * np.abs(steps).min())  # as rounded
 
 
 def strays(positions: Vector) -> list[int]:
@@ -46,28 +48,29 @@ def strays(positions: Vector) -> list[int]:
     if len(steps) < 3:
         return []
     usual = np.median(steps)
-    leaps = (steps * usual < 0) | (np.abs(steps) > 20 * abs(usual))
+    leaps = (steps * usual < 0) | (np.abs(steps) > 20 * abs(usual))  # far more than skipped points
     runs = np.split(np.arange(len(positions)), np.flatnonzero(leaps) + 1)
     long = [run for run in runs if len(run) > min(len(positions) / 4, 8)]
-    if not usual or sum(map(len, long)) < 0.6 * len(positions):
+    if not usual or sum(map(len, long)) < 0.6 * len(positions):  # filters, with no run to leave
         return []
     return [*range(long[0][0]), *range(long[-1][-1] + 1, len(positions))]
 
 
 def is_foreign(values: Vector, spectra: Matrix) -> bool:
-    """Return whether values are far larger or far smaller than anything in the spectra."""
+    """Return whether values lie further outside the spectra's range than a next channel could."""
     own, usual = (np.abs(a[np.isfinite(a)]) for a in (values, spectra))
     return not (own.size and usual.size and usual.min() / 3 <= np.median(own) <= 2 * usual.max())
 
 
 def continues(values: Matrix) -> bool:
     """Return whether the first of three columns follows on from the others, as a channel would."""
+    # Edges are noisy, so the step may be a few usual ones, but it stays small beside the values.
     step, usual = (roughness(values.T[n : n + 2]) for n in (0, 1))
     return bool(step <= 4 * usual and step < 0.2 * np.median(np.abs(np.nan_to_num(values[:, 1]))))
 
 
 def differs(positions: Vector, values: Matrix) -> bool:
-    """Return whether the values are of quite another size than the positions."""
+    """Return whether the values are an order of magnitude from the positions."""
     sizes = np.abs(values[np.isfinite(values)])
     return bool(sizes.size and not 0.1 < np.median(sizes) / (np.abs(positions).mean() + 1e-9) < 10)
 

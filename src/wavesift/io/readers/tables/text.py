@@ -43,8 +43,11 @@ def open_text(path: Path, options: Options) -> Iterator[TextIO]:
                 # A character cut in half at the end of the sample would rule out its encoding.
                 sample = data.read(1 << 22).rstrip(bytes(range(128, 256)))
                 data.seek(0)
-                found: Any = from_bytes(sample, cp_isolation=ENCODINGS, threshold=np.inf).best()
-                encoding = found.encoding
+                fits = from_bytes(sample, cp_isolation=ENCODINGS, threshold=np.inf)  # best first
+                # Text is hardly ever sound UTF-8 by chance, however odd its letters look.
+                encoding = max(
+                    fits, key=lambda t: t.encoding == "utf_8" and "\0" not in str(t)
+                ).encoding
             with TextIOWrapper(data, encoding) as file:
                 yield file
         except (gzip.BadGzipFile, zlib.error, EOFError) as error:
