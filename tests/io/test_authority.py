@@ -99,7 +99,9 @@ def test_a_percentage_is_the_same_lab_value_in_a_workbook_as_in_csv(tmp_path, st
 
 
 def test_a_percentage_in_ods_reads_as_it_is_shown(file, tmp_path):
-    pd.DataFrame({"id": ["a"], "dm": [0.853]}).to_excel(tmp_path / "plain.ods", index=False)
+    pd.DataFrame({"id": ["a"], "dm": [0.853]}).to_excel(
+        tmp_path / "plain.ods", index=False, engine="odf"
+    )
     with (
         zipfile.ZipFile(tmp_path / "plain.ods") as old,
         zipfile.ZipFile(tmp_path / "lab.ods", "w") as new,

@@ -108,3 +108,15 @@ def test_a_step_is_named_with_a_range_that_keeps_filters_from_it(file, cli):
     axis = read(stepped).axis
     kept = axis.take(axis.within(words.split("--range ")[1].strip()))
     assert [(kept[s][0], kept[s][-1]) for s in kept.segments] == [(900, 976), (984, 1056)]
+
+
+def test_a_block_of_dark_columns_gives_way_to_the_spectra_beside_it(file):
+    header = [f"{kind}_{x:g}" for kind in ("dark", "refl") for x in AXIS]
+    values = ",".join(map(str, [*DARK.tolist(), *R.tolist()]))
+    spectra = read(file(f"id,{','.join(header)}\na,{values}\nb,{values}\n"))
+    np.testing.assert_array_equal(spectra.X, [R, R])
+
+
+def test_a_file_named_like_a_dark_scan_is_pointed_out(file, cli):
+    paths = [file(sed("Reflect.", R), f"{name}.sed") for name in ("dark", "dark roast")]
+    assert "dark or white scans (1): dark." in cli("inspect", *paths).out

@@ -41,6 +41,7 @@ def test_ids_join_as_text_and_the_unmatched_are_listed(joined):
         "Batch,12\nSample,oil\nb,2.5\na,1.5\nMean,2\n",
         "Tube,oil\nb,2.5\na,1.5\nb,2.5\n",
         "id,oil\nb,\na.spc,1.5\nb,2.5\n",
+        "Date, Cup, id, oil\n2026-03-01, 302, b, 2.5\n2026-03-01, 301, a, 1.5\n",
         "oil\n1,5\n2,5\n",
         '"oil"\n"b",2.5\n"a",1.5\n',
     ],

@@ -120,7 +120,9 @@ def test_ods_and_parquet_match_the_frame_they_were_written_from(tmp_path, ending
     frame.insert(0, "id", ["007", "7", "NA", "1E3", "a", "b"])
     frame["oil"] = [1.5, None, 3, 4, 5, 6]
     path = tmp_path / f"table.{ending}"
-    frame.to_parquet(path) if ending == "parquet" else frame.to_excel(path, index=False)
+    frame.to_parquet(path) if ending == "parquet" else frame.to_excel(
+        path, index=False, engine="odf"
+    )
     spectra = read(path)
     np.testing.assert_array_equal(spectra.X, X)
     np.testing.assert_array_equal(spectra.reference("oil"), frame["oil"])

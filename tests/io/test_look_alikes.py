@@ -191,3 +191,9 @@ def test_a_unit_over_the_ids_does_not_make_them_the_axis(file):
 def test_odd_letters_do_not_turn_utf_8_into_another_encoding(file):
     ids = ["航拱公盯", *(f"Müller {k}" for k in range(11))]
     assert list(read(file(text(frame().assign(id=ids)))).ids) == ids
+
+
+def test_a_named_axis_may_be_the_last_column(file):
+    table = frame().assign(id=[f"Plot {k}" for k in range(301, 313)])
+    columns = table.set_index("id")[AXIS].T.assign(Wavelength=AXIS)
+    assert_holds(read(file(text(columns))), table)

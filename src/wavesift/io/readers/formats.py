@@ -93,6 +93,7 @@ def unfit_options(paths: Iterable[Path], options: Mapping[str, object]) -> list[
 
 def _format(path: Path, start: bytes) -> str:
     by_ending = ENDINGS.get(path.suffix.lower()) if b"\0" in start else None
+    start = start[2::2] if start.startswith(b"\xff\xfe") else start  # Notepad's UTF-16
     known = (kind for kind, (mark, _) in FORMATS.items() if mark and re.match(mark, start))
     return next(
         (kind for kind in known if kind != "workbook" or not by_ending), by_ending or "text"

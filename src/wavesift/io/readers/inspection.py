@@ -8,6 +8,7 @@ import pandas as pd
 
 from wavesift.arrays import Mask, Matrix
 from wavesift.errors import InputError, listing
+from wavesift.io.readers.roles import is_measured
 from wavesift.spectra import Axis, Spectra
 from wavesift.spectra.column import spelled
 
@@ -48,7 +49,7 @@ def in_words(spectra: Spectra, found: dict[str, Any]) -> str:
     if found["n_samples"] < len(spectra):
         count += f" of {found['n_samples']:,} samples (rows that share an id are replicates)"
     lines = [f"{count}, {spectra.axis}, {spectra.signal or 'kind of signal not stated'}."]
-    lines.append(f"Ids: {listing(dict.fromkeys(spectra.ids), 5)}.")
+    lines.append(f"Ids: {listing(names := dict.fromkeys(spectra.ids), 5)}.")
     lines.append("Columns:" if found["columns"] else "No lab values; --reference adds them.")
     width = max(map(len, found["columns"]), default=0)
     for name, column in list(found["columns"].items())[:60]:
@@ -56,6 +57,7 @@ def in_words(spectra: Spectra, found: dict[str, Any]) -> str:
     constant = np.isin(spectra.axis.values, found["constant_channels"])
     warnings = {
         "Identical spectra": [" = ".join(group[:6]) for group in found["duplicates"]],
+        "Named like dark or white scans": [name for name in names if not is_measured(name)],
         "Flat scans": found["flat"],
         "Saturated scans": found["saturated"],
         "Spectra with missing values": found["incomplete"],
@@ -105,7 +107,8 @@ def _steps(X: Matrix) -> list[int]:
     around = np.lib.stride_tricks.sliding_window_view(np.abs(np.diff(X)).mean(axis=0), 11)
     # Noise and narrow bands never make one jump five times all ten round it. Under 1% is harmless.
     floor = np.maximum(5 * np.delete(around, 5, axis=1).max(axis=1), 0.01 * np.abs(X).mean())
-    return list(np.flatnonzero(around[:, 5] > floor) + 5)
+    steps = list(np.flatnonzero(around[:, 5] > floor) + 5)
+    return steps if len(steps) < 5 else []  # no instrument has more detectors
 
 
 def _steps_in_words(axis: Axis, steps: list[float]) -> str:

@@ -18,7 +18,7 @@ ROLES = {
     "counter": {"chan", "channel", "pixel"},
 }
 UNCERTAINTY = re.compile(
-    r"(?<![a-z])(st(an)?d?(ard)?\W?(dev(iation)?|err(or)?)|std|sd|err(or)?|unc(ertainty)?|sigma"
+    r"(?<![a-z])(st(an)?d?(ard)?\W?(dev(iation)?|err(or)?)|std|sd|err(or)?|unc(ertainty)?|\d?\W?sigma"
     r"|variance)(?![a-z])",
     re.I,
 )
@@ -37,6 +37,11 @@ def roles_of(names: list[str]) -> list[str]:
         return next(fitting, "sample")
 
     return list(map(role, names))
+
+
+def is_measured(name: str) -> bool:
+    """Return whether a name could be a sample's, rather than that of a dark or white scan."""
+    return roles_of([name])[0] in ("sample", "target")
 
 
 def requested(names: list[str], block: str, where: str) -> list[int]:

@@ -18,8 +18,8 @@ from wavesift.io.readers import sizes
 from wavesift.io.readers.instruments.binary import Binary
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Scans
-from wavesift.io.readers.tables.headers import channel_groups
-from wavesift.io.readers.tables.signs import differs, is_physical, is_regular
+from wavesift.io.readers.tables.headers import are_channels, channel_groups
+from wavesift.io.readers.tables.signs import differs, is_even, is_physical, is_regular
 from wavesift.io.readers.wording import id_rank, names_axis, unit_in
 from wavesift.spectra.column import Column
 from wavesift.spectra.spectra import find_name
@@ -111,7 +111,8 @@ def _leads(X: Matrix) -> bool:
     """Return whether the first row is the axis of the others."""
     first = X[0][X[0] > 0]
     is_axis = len(X) > 1 and len(first) >= FEWEST_CHANNELS and is_regular(first)
-    return is_axis and is_physical(first) and differs(first, X[1:4])
+    is_sized = is_axis and is_physical(first) and differs(first, X[1:4])
+    return is_sized or (is_axis and is_even(first) and not is_even(X[1]))
 
 
 def _stated_channels(width: int, options: Options) -> Mask:
@@ -203,6 +204,8 @@ def _as_axis(name: str, variable: Variable) -> Vector | None:
             return None
         values, known = np.full(len(values), np.nan), group.positions
         values[group.indices] = known
+        if len(known) < len(values) and are_channels(group.affix, known):
+            return values
     if (
         id_rank(name) is not None
         or max(values.shape) < values.size
@@ -218,7 +221,7 @@ def _attach(scans: Scans, name: str, variable: Variable, path: Path) -> None:
     values, place = variable.values, f'{path}, "{name}", row '
     if isinstance(values, list):
         if len(values) == len(scans.X) and scans.ids is None and len(set(values)) == len(values):
-            scans.ids = values
+            scans.ids, scans.id_name = values, name
         elif len(values) == len(scans.X):
             scans.columns[name] = Column.of(values, place)
         return

@@ -12,7 +12,7 @@ from wavesift.io.readers.tables import headers, signs
 from wavesift.io.readers.tables.cells import clean, is_blank, is_number
 from wavesift.io.readers.tables.sheet import Row, Sheet
 from wavesift.io.readers.tables.signs import GLANCE, glance, is_physical
-from wavesift.io.readers.wording import id_rank, names_axis
+from wavesift.io.readers.wording import AXIS, id_rank, names_axis
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,11 @@ class InColumns:
         """What stands above and round the positions."""
         above = clean(self.header.cell(self.axis_column)) if self.header else ""
         return f"{above} {self.affix}".strip()
+
+    def beside(self, width: int) -> range:
+        """Return where spectra may stand: right of the axis, or left of a named one at the end."""
+        is_last = self.axis_column == width - 1 and AXIS.match(self.label)
+        return range(self.axis_column) if is_last else range(self.axis_column + 1, width)
 
     @property
     def follows_ids(self) -> bool:
@@ -49,6 +54,11 @@ def find_in_columns(sheet: Sheet, options: Options) -> InColumns | None:
         if found and (names_axis(found.label) or is_physical(found.positions)):
             return found
         best = best or found
+    last = (
+        _beside_column(sheet, middle.extent() - 1, options) if middle.extent() > start + 3 else None
+    )
+    if last and is_physical(last.positions) and signs.is_regular(last.positions):
+        return last
     if best or not options.layout:
         return best
     if options.header is None and all(map(is_number, sheet.head[0].filled())):
@@ -62,9 +72,9 @@ def find_in_columns(sheet: Sheet, options: Options) -> InColumns | None:
 
 
 def values_beside(sheet: Sheet, layout: InColumns) -> Matrix:
-    """Return some of the numbers to the right of the axis."""
+    """Return some of the numbers beside the axis."""
     rows = sheet.head[layout.first :][: min(len(layout.positions), 3 * GLANCE)]
-    values = glance(rows, list(range(layout.axis_column + 1, max(row.extent() for row in rows))))
+    values = glance(rows, list(layout.beside(max(row.extent() for row in rows))))
     return values[:, np.isfinite(values).any(axis=0)]
 
 

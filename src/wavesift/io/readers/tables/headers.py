@@ -9,6 +9,7 @@ import numpy as np
 
 from wavesift.arrays import Vector
 from wavesift.io.readers.options import Options
+from wavesift.io.readers.roles import is_measured
 from wavesift.io.readers.tables.cells import (
     Cell,
     Decimal,
@@ -71,9 +72,9 @@ def channel_groups(cells: Sequence[Cell]) -> list[Channels]:
         for affix, family in families.items()
     ]
 
-    def claim(group: Channels) -> tuple[int, bool]:
+    def claim(group: Channels) -> tuple[int, bool, bool]:
         weight = 8 if are_channels(group.affix, group.positions) else 1  # 3 filters, 20 fatty acids
-        return weight * len(group.indices), names_axis(group.affix)
+        return weight * len(group.indices), is_measured(group.affix), names_axis(group.affix)
 
     return sorted(groups, key=claim, reverse=True)
 

@@ -32,7 +32,7 @@ def read_columns(sheet: Sheet, layout: InColumns, options: Options) -> Scans:
     """Return the table's spectra."""
     body = sheet.head[layout.first :][: len(layout.positions)]
     header, width = layout.header or Row(0, []), max(len(row.cells) for row in body or sheet.head)
-    beside = range(layout.axis_column + 1, max(width, len(header.cells)))
+    beside = layout.beside(max(row.extent() for row in [header, *body]))
     used = [column for column in beside if any(is_number(row.cell(column)) for row in body)]
     if not used:
         raise NoSpectraError(f"{sheet.name} holds no columns of numbers.")
@@ -82,7 +82,7 @@ def read_columns(sheet: Sheet, layout: InColumns, options: Options) -> Scans:
         scans.columns = {"sample name": Column.of([sample], f"{sheet.name}, spectrum ")}
     where = f", positions in column {layout.axis_column + 1}" * (positions is not None)
     sheet.notes.append(f"one spectrum a column{where} from row {parsed.numbers[0]}")
-    if len(chosen) == 1 and layout.axis_column > 0:
+    if len(chosen) == 1 and 0 < layout.axis_column < columns[0]:
         unfold(scans, sheet, layout, parsed, plan.decimal)
     return scans
 

@@ -31,6 +31,8 @@ def keep_samples(
         names = kinds = vendor
     elif vendor is not None and set(names) <= LETTERS.keys():
         names = kinds = [LETTERS[name] for name in names]
+    elif vendor is not None:
+        names = [re.sub(r"(?<=\)).*", "", name) for name in names]  # "Rad. (Ref.) W/m^2/sr/nm"
     columns = [n for n, name in enumerate(names) if not _is_axis(scans, n, name, file)]
     X, roles, signals = scans.X, roles_of(names), list(map(signal_in, kinds))
     kept = [n for n in columns if roles[n] in ("sample", "target")]

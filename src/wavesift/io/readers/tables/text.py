@@ -91,7 +91,8 @@ def find_separator(lines: list[str]) -> str:
     if best != "," and merits[best][0]:
         return best
     # Ids such as "Plot 12" hold spaces too, so these must part two numbers to count.
-    rows = [[cell for cell in line.split() if SIMPLE.fullmatch(cell)] for line in sample]
+    words = (line.split() for line in sample)  # "301," is followed by a separator, not a mark
+    rows = [[cell for cell in row if SIMPLE.fullmatch(cell) and cell[-1] != ","] for row in words]
     in_numbers = sum(len(cell) for row in rows if len(row) > 1 for cell in row)
     is_rare = merits[best][1] <= len(sample) / 4 and merits[best][0] <= sum(map(len, rows))
     return " " if in_numbers > merits[best][0] or is_rare else best
