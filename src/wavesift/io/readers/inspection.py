@@ -107,7 +107,7 @@ def _steps(X: Matrix) -> list[int]:
     around = np.lib.stride_tricks.sliding_window_view(np.abs(np.diff(X)).mean(axis=0), 11)
     # Noise and narrow bands never make one jump five times all ten round it. Under 1% is harmless.
     floor = np.maximum(5 * np.delete(around, 5, axis=1).max(axis=1), 0.01 * np.abs(X).mean())
-    steps = list(np.flatnonzero(around[:, 5] > floor) + 5)
+    steps: list[int] = (np.flatnonzero(around[:, 5] > floor) + 5).tolist()
     return steps if len(steps) < 5 else []  # no instrument has more detectors
 
 

@@ -32,7 +32,7 @@ def read_columns(sheet: Sheet, layout: InColumns, options: Options) -> Scans:
     """Return the table's spectra."""
     body = sheet.head[layout.first :][: len(layout.positions)]
     header, width = layout.header or Row(0, []), max(len(row.cells) for row in body or sheet.head)
-    beside = layout.beside(max(row.extent() for row in [header, *body]))
+    beside = layout.beside(max(row.extent() for row in [header, *body[:1], *body[-1:]]))
     used = [column for column in beside if any(is_number(row.cell(column)) for row in body)]
     if not used:
         raise NoSpectraError(f"{sheet.name} holds no columns of numbers.")
