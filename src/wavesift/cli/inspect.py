@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from wavesift.io.csv_writer import write_csv
-    from wavesift.io.readers.inspection import clean_table, facts, in_words
+    from wavesift.jobs.inspect.contents import clean_table, facts, in_words
 
     spectra = read_spectra(args.data, args)
     if args.out:

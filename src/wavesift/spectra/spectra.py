@@ -45,6 +45,7 @@ class Spectra:
     id_name: str = "id"  # what the file calls its ids
     as_read: Mapping[str, Column] = field(default_factory=dict)  # the cells behind `table`
     files: NDArray[np.object_] | None = None  # the file that each spectrum was read from
+    scale: str | None = None  # "percent", "fractions" or "counts", where the files state it
 
     def __len__(self) -> int:
         return len(self.X)

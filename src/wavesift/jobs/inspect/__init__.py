@@ -1,0 +1,1 @@
+"""`inspect`: a look at the spectra before any calibration."""
