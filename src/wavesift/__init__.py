@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from wavesift.io.readers import read as read
     from wavesift.jobs.calibrate.run import calibrate as calibrate
     from wavesift.jobs.compare.run import compare as compare
+    from wavesift.jobs.inspect.run import inspect as inspect
+    from wavesift.jobs.pick.run import pick as pick
     from wavesift.jobs.transfer.run import transfer as transfer
     from wavesift.jobs.validate.run import validate as validate
     from wavesift.model.model import Model as Model
@@ -24,6 +26,8 @@ __version__ = "0.1.0"
 _NAMES = {
     "jobs.calibrate.run": "calibrate",
     "jobs.compare.run": "compare",
+    "jobs.inspect.run": "inspect",
+    "jobs.pick.run": "pick",
     "jobs.transfer.run": "transfer",
     "jobs.validate.run": "validate",
     "errors": "InputError",

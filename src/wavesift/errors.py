@@ -3,9 +3,14 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from wavesift.phrasing import phrased
+
 
 class InputError(ValueError):
     """A user's mistake. The message says what was found, where, and what to do."""
+
+    def __str__(self) -> str:
+        return phrased(super().__str__())
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:

@@ -8,7 +8,7 @@ from msgspec import structs
 from scipy import stats
 
 import wavesift as ws
-from wavesift.jobs.validate.agreement import agreement
+from wavesift.assessment.agreement import agreement
 from wavesift.jobs.validate.control_chart import ControlChart
 
 QUICK = {"method": "pls", "preprocess": "none", "jobs": 1}

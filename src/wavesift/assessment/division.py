@@ -1,11 +1,20 @@
 """From Spectra to one target's calibration set and test set."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from wavesift.arrays import Mask, Texts
+from wavesift.dataset.choosing import (
+    CONDITION,
+    Conditions,
+    Exclusions,
+    LeftOut,
+    chosen,
+    excluded_ids,
+    meeting,
+    without,
+)
 from wavesift.dataset.dataset import FEW_BATCHES, Dataset
 from wavesift.dataset.labels import FILE, batch_labels, label_columns
 from wavesift.dataset.partitions import count, crossed, means, numbered
@@ -13,6 +22,7 @@ from wavesift.dataset.replicates import Grouping, find_grouping, marks_batches
 from wavesift.dataset.response import Amount, Response
 from wavesift.errors import InputError, listing
 from wavesift.explore.kennard_stone import kennard_stone
+from wavesift.explore.scans import LARGEST
 from wavesift.preprocessing import chain
 from wavesift.preprocessing.candidates import unscalable
 from wavesift.spectra import Axis, Spectra
@@ -20,18 +30,29 @@ from wavesift.spectra.matching import on_axis
 from wavesift.spectra.signal import check_signal
 
 FEWEST_SAMPLES = 5  # an outer fold, an inner fold, and three to fit
-LARGEST = 1e75  # the fourth power of more overflows; such a number stands for a missing one
 
 
 @dataclass(frozen=True)
 class Division:
-    data: Dataset  # to calibrate on
+    spectra: Spectra  # to calibrate on, with their table
+    data: Dataset
     response: Response
     test: tuple[Dataset, Response] | None
     batch: str | None  # the column that names the batches
-    columns: Mapping[str, Texts]  # the calibration scans' other labels
     guesses: tuple[str, ...]  # what made scans replicates though the user did not say so
-    notes: tuple[str, ...]  # what was left out or kept together, in words
+    left_out: tuple[LeftOut, ...]
+    remarks: tuple[str, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was left out or kept together, in words."""
+        return (*map(str, self.left_out), *self.remarks)
+
+    @property
+    def columns(self) -> dict[str, Texts]:
+        """The calibration scans' other labels."""
+        files = {} if self.spectra.files is None else {FILE: self.spectra.files}
+        return files | label_columns(self.spectra, self.response.name)
 
 
 def divide(
@@ -42,6 +63,8 @@ def divide(
     ranges: str | None = None,
     group: str | None = None,
     batch: str | None = None,
+    exclude: Exclusions = None,
+    where: Conditions = None,
     split: str | None = None,
     test: Spectra | None = None,
     holdout: float | None = None,
@@ -52,39 +75,41 @@ def divide(
         raise InputError("Give one test set only: --split, --test or --holdout.")
     target, notes = spectra.column_name(target), list[str]()
     axis = spectra.axis.take(spectra.axis.within(ranges)) if ranges else spectra.axis
-    usable = _usable(spectra, target, axis, preprocess, notes)
+    excluded, left_out = excluded_ids(exclude, spectra, test), list[LeftOut]()
+    usable = _usable(chosen(spectra, excluded, where, left_out), target, axis, preprocess, left_out)
     response = Amount(target, usable.reference(target))
     if group and not batch and marks_batches(numbered(usable.labels(group)), response.values):
         notes.append(f'Each value of "{group}" covers many samples, so it is taken as a batch.')
         group, batch = None, group
     grouping = grouped(usable, target, group, batch, notes)
-    data, columns = grouping.dataset(usable.X, axis, usable.ids), label_columns(usable, target)
-    if usable.files is not None:
-        columns.setdefault(FILE, usable.files)
+    data = grouping.dataset(usable.X, axis, usable.ids)
 
     held = None
     if test is not None:
-        check_signal(test.signal, spectra.signal)
-        test_notes: list[str] = []
+        check_signal(test, spectra)
+        of_test: list[LeftOut] = []
         try:
             test = replace(test, X=on_axis(test.X, test.axis, axis, interpolate), axis=axis)
-            others = _usable(test, target, axis, preprocess, test_notes)
+            others = _usable(
+                chosen(test, excluded, None, of_test), target, axis, preprocess, of_test
+            )
             seen = _seen_before(others, usable, target, group)
         except InputError as error:
             raise InputError(f"Test set: {error}") from None
-        notes += [f"Test set: {note}" for note in test_notes]
+        left_out += [replace(each, reason=f"of the test set {each.reason}") for each in of_test]
         tested = grouped(others, target, None, None, []).dataset(others.X, axis, others.ids)
-        held = _unseen(tested, Amount(target, others.reference(target)), seen, notes)
+        held = _unseen(tested, Amount(target, others.reference(target)), seen, left_out)
     elif split is not None or holdout is not None:
         rows = _marked(usable, split) if split is not None else _held_out(data, holdout)
         seen = np.isin(data.groups[rows], data.groups[~rows])
-        held = _unseen(data.take(rows), response.take(rows), seen, notes)
+        held = _unseen(data.take(rows), response.take(rows), seen, left_out)
         if batch and np.isin(data.batches[rows], data.batches[~rows]).any():
             notes.append("Test samples share batches with the calibration: RMSEP is for those.")
-        data, response = data.take(~rows), response.take(~rows)
-        columns = {name: labels[~rows] for name, labels in columns.items()}
+        usable, data, response = usable.take(~rows), data.take(~rows), response.take(~rows)
     _check_enough(data, response, batch)
-    return Division(data, response, held, batch, columns, grouping.guesses, tuple(notes))
+    return Division(
+        usable, data, response, held, batch, grouping.guesses, tuple(left_out), tuple(notes)
+    )
 
 
 def grouped(
@@ -131,7 +156,9 @@ def _check_enough(data: Dataset, response: Response, batch: str | None) -> None:
         )
 
 
-def _usable(spectra: Spectra, target: str, axis: Axis, spec: str, notes: list[str]) -> Spectra:
+def _usable(
+    spectra: Spectra, target: str, axis: Axis, spec: str, left_out: list[LeftOut]
+) -> Spectra:
     """Return the spectra that have a reference value and can be preprocessed, on `axis`."""
     y = spectra.reference(target)
     if (missing := np.isnan(y)).all():
@@ -140,30 +167,33 @@ def _usable(spectra: Spectra, target: str, axis: Axis, spec: str, notes: list[st
         raise InputError(f'"{target}" is beyond {LARGEST:g} in sample {huge}.')
     X = on_axis(np.asarray(spectra.X, dtype=float), spectra.axis, axis)
     spectra = replace(spectra, X=X, axis=axis)
-    if missing.any():
-        notes.append(f"Left out {missing.sum()} of {len(missing)} spectra with no {target} value.")
-        spectra = spectra.take(~missing)
+    spectra = without(spectra, missing, f"with no {target} value", left_out)
     rows, channels = np.nonzero(~((spectra.X >= -LARGEST) & (spectra.X <= LARGEST)))
     if len(rows):
         place = axis[channels[0]]
         names = listing(f'"{name}"' for name in spectra.ids[np.unique(rows)])
         raise InputError(
             f"A value is missing, infinite or beyond {LARGEST:g} in the spectrum of sample "
-            f"{names}, first at {axis.label(place, place)}. Remove the sample, or leave channels "
-            "out with --range."
+            f"{names}, first at {axis.label(place, place)}. Drop it with --exclude, or leave "
+            "channels out with --range."
         )
     if spec != "auto":
         chain.learn(chain.parse(spec), spectra.X, axis, spectra.ids)  # names the scans that fail
     elif (flat := unscalable(spectra.X, axis)).any():
-        names = listing(f'"{name}"' for name in spectra.ids[flat])
         if flat.all():
-            raise InputError(f"Every spectrum is flat: {names}.")
-        notes.append(f"Left out flat scans, which the step snv cannot scale: {names}.")
-        spectra = spectra.take(~flat)
+            raise InputError(f"Every spectrum is flat: {listing(spectra.ids)}.")
+        spectra = without(
+            spectra, flat, "for being flat, which the step snv cannot scale", left_out
+        )
     return spectra
 
 
 def _marked(spectra: Spectra, column: str) -> Mask:
+    """Return the test rows: those that meet a condition, or that say "test" in a column."""
+    if column not in spectra.table and CONDITION.fullmatch(column):
+        if (rows := meeting(spectra, [column])).all() or not rows.any():
+            raise InputError(f"--split {column} must mark some of the samples, but not all.")
+        return rows
     labels = spectra.labels(column)
     rows = np.array([label.strip().casefold() == "test" for label in labels])
     if not rows.any():
@@ -203,13 +233,13 @@ def _seen_before(test: Spectra, calibration: Spectra, target: str, group: str | 
 
 
 def _unseen(
-    test: Dataset, response: Response, seen: Mask, notes: list[str]
+    test: Dataset, response: Response, seen: Mask, left_out: list[LeftOut]
 ) -> tuple[Dataset, Response]:
     if seen.all():
         raise InputError(
             "Every test sample is also a calibration sample, so the test would flatter the model."
         )
     if seen.any():
-        names = listing(test.ids[seen])
-        notes.append(f"Not tested, being replicates of calibration samples: {names}.")
+        reason = "of the test set for being replicates of calibration samples"
+        left_out.append(LeftOut(reason, test.ids[seen], len(seen)))
     return test.take(~seen), response.take(~seen)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from wavesift.cli import console, delivery, options
-from wavesift.cli.reading import add_reading_arguments, read_spectra, read_test_spectra
+from wavesift.cli.reading import add_reading_arguments, read_spectra
 from wavesift.methods import table as methods
 
 
@@ -20,12 +20,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--set", metavar="KEY=VALUE", action="append", default=[], help="a method's parameter")
     options.add_fitting_arguments(parser)
-    add("--for-batch", metavar="VALUE", help="aim the model at this one of the batches")
+    options.add_colour_argument(parser)
     delivery.add_output_arguments(parser, "DIR", "for the model and report (default: a new folder)")
-    test = parser.add_argument_group("a test set").add_mutually_exclusive_group().add_argument
-    test("--split", metavar="COLUMN", help='the rows that say "test" in this column')
-    test("--test", metavar="FILE", help="the spectra in this file")
-    test("--holdout", metavar="FRACTION", type=float, help="those that Kennard-Stone leaves over")
     add_reading_arguments(parser)
 
 
@@ -35,19 +31,15 @@ def run(args: Namespace) -> None:
 
     folder = delivery.output_folder(args, "-".join(["wavesift", *args.target]), FILES)
     spectra = read_spectra(args.data, args)
-    test = read_test_spectra(args.test, args) if args.test else None
+    fitting = options.fitting_options(args)
     with console.progress("Fitting and validating") as progress:
         result = calibrate(
             spectra,
             args.target,
             method=args.method,
             settings=options.parse_settings(args.set),
-            for_batch=args.for_batch,
-            split=args.split,
-            test=test,
-            holdout=args.holdout,
-            interpolate=args.interpolate,
+            colour=args.colour,
             progress=progress,
-            **options.fitting_options(args),
+            **fitting,
         )
     delivery.deliver(result, folder, FILES, args)

@@ -39,6 +39,7 @@ def run(args: Namespace) -> None:
     settings = _by_method(args.set)
     folder = delivery.output_folder(args, f"wavesift-compare-{target}", FILES)
     spectra = read_spectra(args.data, args)
+    fitting = options.fitting_options(args)
     with console.progress("Fitting and validating") as progress:
         comparison = compare(
             spectra,
@@ -47,7 +48,7 @@ def run(args: Namespace) -> None:
             settings=settings,
             repeats=args.repeats,
             progress=progress,
-            **options.fitting_options(args),
+            **fitting,
         )
     delivery.deliver(comparison, folder, FILES, args)
 

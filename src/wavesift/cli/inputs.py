@@ -17,6 +17,7 @@ def protect_inputs(args: Namespace, outputs: Sequence[Path]) -> None:
         Path(name).expanduser() for name in map(vars(args).get, ("model", "reference")) if name
     ]
     inputs = [(path / "model.json" if path.is_dir() else path, False) for path in named]
+    inputs += [(Path(name), False) for name in vars(args).get("exclude") or () if len(name) < 256]
     if paths := data_paths(args):
         inputs += [(source.path, source.in_folder) for source in find_sources(paths, None)]
     for path, in_folder in inputs:

@@ -13,9 +13,10 @@ from wavesift import __version__
 from wavesift.cli import console, delivery
 from wavesift.errors import InputError
 from wavesift.jobs.garbage import collect_rarely
+from wavesift.phrasing import on_command_line
 
 COMMANDS = (
-    *("demo", "inspect", "calibrate", "compare"),
+    *("demo", "inspect", "pick", "calibrate", "compare"),
     *("predict", "validate", "transfer", "export", "simulate"),
 )
 MISTAKE = 2
@@ -51,6 +52,7 @@ def main(words: Sequence[str]) -> int:
     log, handler = logging.getLogger("wavesift"), console.Notes()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
+    before = on_command_line.set(True)
     try:
         status = dispatch(words or ["--help"])
         sys.stdout.flush()
@@ -68,6 +70,7 @@ def main(words: Sequence[str]) -> int:
         return INTERRUPTED
     finally:
         log.removeHandler(handler)
+        on_command_line.reset(before)
 
 
 def run() -> NoReturn:

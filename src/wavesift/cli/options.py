@@ -6,12 +6,49 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from typing import Any
 
+from wavesift.cli.reading import read_test_spectra
 from wavesift.errors import InputError
+
+
+def add_row_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--exclude", metavar="ID,ID", action="append", help="leave these out; or a file of ids")
+    add(
+        "--where",
+        metavar="COLUMN=VALUE",
+        action="append",
+        help="keep only these rows; also !=, < and >; repeatable",
+    )
+
+
+def add_choosing_arguments(parser: ArgumentParser) -> None:
+    """Add the options that `choosing_options` reads."""
+    add_row_arguments(parser)
+    add = parser.add_argument
+    add("--range", metavar="A-B,C-D", help="the parts of the axis to use")
+    add("--group", metavar="COLUMN", help="rows that share a value stay together")
+    add(
+        "--batch",
+        metavar="COLUMN",
+        help="a season, day or instrument that future samples will not share, or file",
+    )
+
+
+def choosing_options(args: Namespace) -> dict[str, Any]:
+    names = "exclude", "where", "group", "batch"
+    return {"ranges": args.range} | {name: getattr(args, name) for name in names}
+
+
+def add_colour_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("--colour", "--color", metavar="COLUMN", help="colour the points by it")
 
 
 def add_fitting_arguments(parser: ArgumentParser) -> None:
     """Add the options that `fitting_options` reads."""
+    add_choosing_arguments(parser)
     add = parser.add_argument
+    add("--for-batch", metavar="VALUE", help="aim the model at this one of the batches")
+    add("--transform", choices=["log", "sqrt"], help="fit on this scale")
     add(
         "--preprocess",
         metavar="SPEC",
@@ -20,33 +57,33 @@ def add_fitting_arguments(parser: ArgumentParser) -> None:
         "emsc:ORDER, savgol:WINDOW:ORDER:DERIVATIVE, gap:GAP:SEGMENT:DERIVATIVE, detrend:ORDER, "
         "baseline, splice, bin:N and absorbance",
     )
-    add("--range", metavar="A-B,C-D", help="the parts of the axis to use")
     add("--max-wavelengths", metavar="K", type=int, help="the model reads at most K raw channels")
     add(
         "--robust",
         action=BooleanOptionalAction,
         help="set aside mistyped references and bad scans (default: only for the auto methods)",
     )
-    add("--group", metavar="COLUMN", help="rows that share a value stay together in every split")
-    add(
-        "--batch",
-        metavar="COLUMN",
-        help="a season, day or instrument that future samples will not share, or file",
-    )
     add("--seed", metavar="N", type=int, default=0, help="fixes every fold and draw (default 0)")
     add("--jobs", metavar="N", type=int, help="local workers (default: every core, for long work)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    test = parser.add_argument_group("a test set").add_mutually_exclusive_group().add_argument
+    test("--split", metavar="COLUMN[=VALUE]", help='the rows with this value, by default "test"')
+    test("--test", metavar="FILE", help="the spectra in this file")
+    test("--holdout", metavar="FRACTION", type=float, help="those that Kennard-Stone leaves over")
 
 
 def fitting_options(args: Namespace) -> dict[str, Any]:
     """Return the keywords that the library takes."""
-    return {
+    return choosing_options(args) | {
         "preprocess": args.preprocess.strip().lower(),
-        "ranges": args.range,
         "max_wavelengths": args.max_wavelengths,
         "robust": args.robust,
-        "group": args.group,
-        "batch": args.batch,
+        "transform": args.transform,
+        "for_batch": args.for_batch,
+        "split": args.split,
+        "test": read_test_spectra(args.test, args) if args.test else None,
+        "holdout": args.holdout,
+        "interpolate": args.interpolate,
         "seed": args.seed,
         "jobs": args.jobs,
         "scheduler": args.scheduler,

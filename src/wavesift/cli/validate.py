@@ -25,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the standard error of the reference method; repeatable",
     )
     add("--group", metavar="COLUMN", help="rows that share a value are scans of one sample")
+    options.add_row_arguments(parser)
     add("--order", metavar="COLUMN", help="the time of measurement (default: the rows' order)")
     add("--report", metavar="FILE", type=Path, help="write an HTML page with the control chart")
     add("--correct", choices=["bias", "slope"], help="write a corrected model to --out")
@@ -50,6 +51,8 @@ def run(args: Namespace) -> int:
         args.target,
         lab_error=_lab_error(args.lab_error),
         group=args.group,
+        exclude=args.exclude,
+        where=args.where,
         order=args.order,
         interpolate=args.interpolate,
     )

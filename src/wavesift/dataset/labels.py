@@ -40,10 +40,16 @@ def _is_measured(column: pd.Series) -> bool:
 
 def batch_labels(spectra: Spectra, column: str) -> Texts:
     """Return each scan's batch, by a column or by its file."""
+    cells = labels(spectra, column)
+    return cells if cells is spectra.files else as_batches(cells)
+
+
+def labels(spectra: Spectra, column: str) -> Texts:
+    """Return a column as text. "file" is the file that each scan came from."""
     if folded(column) != FILE or FILE in map(folded, spectra.table.columns):
-        return as_batches(spectra.labels(column))
+        return spectra.labels(column)
     if spectra.files is None:
-        raise InputError('These spectra were not read from files, so "file" names no batches.')
+        raise InputError('These spectra were not read from files, so there is no column "file".')
     return spectra.files
 
 
@@ -54,9 +60,9 @@ def find_batch(name: object, batches: Texts | None, target: str = "lab") -> str:
     return find_name(f"batch with {target} values", spelled(name), np.unique(batches).tolist())
 
 
-def as_batches(labels: NDArray[Any]) -> Texts:
+def as_batches(values: NDArray[Any]) -> Texts:
     """Return one name a batch: case and spaces part none, nor does the time within a day."""
-    codes, names = pd.factorize(labels, sort=True, use_na_sentinel=False)
+    codes, names = pd.factorize(values, sort=True, use_na_sentinel=False)
     texts = ["" if pd.isna(name) else spelled(name) for name in names.tolist()]
     days = [TIME_OF_DAY.sub(r"\1\2", text.strip()) or EMPTY for text in texts]
     spelling: dict[str, str] = {}

@@ -78,7 +78,7 @@ def find_grouping(
 
     def are_replicates(marks: Index) -> bool:
         """A grade or a level of a design has one lab value too, but many unlike samples."""
-        if not (FEWEST_SAMPLES <= count(marks) < len(y) and agree(marks, y)):
+        if not (FEWEST_SAMPLES <= count(marks) < len(y) and np.ptp(y) and agree(marks, y)):
             return False
         known = found.groups[order]
         cheap = count(marks) >= MANY_LABELS or len(y) <= MOST_REPEATS * count(marks)
@@ -90,6 +90,8 @@ def find_grouping(
     for name, labels in (columns or {}).items():
         if are_replicates(marks := numbered(labels)):
             found = guess(marks, f'column "{name}"')
+    if not np.ptp(y):  # there are no lab values to go by
+        return found
     return guess(twins(X, y[order], found.groups[order])[back], "like spectra with one lab value")
 
 
@@ -101,7 +103,7 @@ def marks_batches(marks: Index, y: Vector | Index) -> bool:
 def agree(marks: Index, y: Vector) -> bool:
     """Return whether rows with one label have one lab value, but for typos and the lab's error."""
     shared = np.bincount(marks)[marks] > 1
-    if not shared.any():
+    if not shared.any() or not np.ptp(y):
         return True
     offsets = np.abs(y - np.median(y))
     close = CLOSE * np.median(offsets)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import coo_array, csgraph
 
 from wavesift.arrays import Index, Matrix, Vector
 from wavesift.dataset.partitions import count, numbered
@@ -105,5 +104,5 @@ def _linked(shapes: Matrix, value: Index, probes: Index, reach: float) -> Index:
         links = coo_array(
             (np.ones(len(scan)), (parts[rows[probe]], parts[scan])), (len(value),) * 2
         )
-        parts = connected_components(links, directed=False)[1][parts]
+        parts = csgraph.connected_components(links, directed=False)[1][parts]
     return numbered(parts)

@@ -12,6 +12,7 @@ from wavesift.arrays import Index, Mask, Vector
 from wavesift.dataset.labels import as_batches, find_batch
 from wavesift.dataset.replicates import find_grouping
 from wavesift.dataset.response import Amount
+from wavesift.dataset.scales import Transform
 from wavesift.errors import InputError, listing
 from wavesift.estimators.base import SpectralEstimator, check_groups, seed_from
 from wavesift.methods import table as methods
@@ -37,6 +38,8 @@ class Calibrator(RegressorMixin, SpectralEstimator):
         Set aside mistyped references and bad scans. None does so for the `auto` methods only.
     for_batch : a value of `batches`, or None
         Aim the model at this batch.
+    y_transform : "log", "sqrt" or None
+        Fit on that scale, and predict in the unit of y. scikit-learn reserves the name `transform`.
 
     Attributes
     ----------
@@ -56,6 +59,7 @@ class Calibrator(RegressorMixin, SpectralEstimator):
     settings: dict[str, Any] | None = None
     robust: bool | None = None
     for_batch: Any = None
+    y_transform: Transform | None = None
 
     __metadata_request__fit: ClassVar = {"groups": True, "batches": True}
 
@@ -86,6 +90,7 @@ class Calibrator(RegressorMixin, SpectralEstimator):
             seed=seed_from(self.random_state),
             robust=self.robust,
             for_batch=aim,
+            transform=self.y_transform,
         )
         fitter = Fitter(data, Amount("y", target))
         self.fit_, self.suspects_ = fitter.fit(recipe), fitter.suspects(recipe)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from wavesift.arrays import Index, Mask, Matrix, Vector
 from wavesift.dataset.folds import at_most, deal
@@ -10,6 +11,9 @@ from wavesift.explore.pca import principal_axes
 from wavesift.preprocessing.candidates import FEWEST_CHANNELS
 
 MAD_TO_SD = 1.4826
+FALSE_ALARM = 0.01  # the chance of any suspect in a clean set with Gaussian errors
+MAD_EFFICIENCY = 0.37  # the MAD of n errors is as steady as the deviation of 0.37 n
+FEWEST_SAMPLES = 8  # fewer cannot say what is usual
 CORE = 0.75  # the share of the spectra taken to be sound
 N_DIRECTIONS = 250
 MOST_COMPONENTS = 10
@@ -27,15 +31,24 @@ class Oddness(NamedTuple):
     misfit: Vector  # over the usual one
     odd: Mask
     bad: Mask  # grossly odd, and not as one of a kind of sample
+    lone: Mask  # odd in a way that other samples are not
+
+    def take(self, rows: Index) -> "Oddness":
+        return Oddness(self.misfit[rows], self.odd[rows], self.bad[rows], self.lone[rows])
 
 
-def odd_spectra(X: Matrix, groups: Index, cutoff: float, seed: int) -> Oddness:
-    """Judge each spectrum by its misfit, which is odd if its log is `cutoff` deviations high.
+def cutoff(n: int) -> float:
+    """Return the robust deviations that the largest of n sound values is unlikely to pass."""
+    return float(stdtrit(MAD_EFFICIENCY * n, 1 - FALSE_ALARM / (2 * n)))
+
+
+def odd_spectra(X: Matrix, groups: Index, seed: int) -> Oddness:
+    """Judge each spectrum by its misfit, which is odd if its log passes the `cutoff`.
 
     The misfit is the distance from the principal components of sound spectra in other groups, as in
     ROBPCA (Hubert et al. 2005).
     """
-    nothing = Oddness(np.ones(len(X)), np.zeros(len(X), dtype=bool), np.zeros(len(X), dtype=bool))
+    nothing = Oddness(np.ones(len(X)), *np.zeros((3, len(X)), dtype=bool))
     if X.shape[1] < FEWEST_CHANNELS:
         return nothing
     rng = np.random.default_rng([seed, 4])
@@ -55,15 +68,17 @@ def odd_spectra(X: Matrix, groups: Index, cutoff: float, seed: int) -> Oddness:
             return nothing
         misfit = np.maximum(misfit, ROUNDING * usual_extent)
         misfit /= np.median(misfit)
-        limit = np.exp(cutoff * MAD_TO_SD * np.median(np.abs(np.log(misfit))))
+        limit = np.exp(cutoff(len(X)) * MAD_TO_SD * np.median(np.abs(np.log(misfit))))
         # A genuine extreme sample has more of everything, its misfit included.
         in_proportion = 2 * np.minimum(extent / usual_extent, FARTHEST_GENUINE)
         sound = misfit <= np.maximum(np.clip(limit, MILD, GROSS), in_proportion)
-    bad = ~sound & (misfit > GROSS)
-    if bad.any():
-        residuals, _ = _project(X[at_most(MOST_SPECTRA, sound, seed)], X[bad], n_components)
-        bad[bad] = ~_has_company(residuals, groups[bad])
-    return Oddness(misfit, ~sound, bad)
+    bad, lone = ~sound & (misfit > GROSS), ~sound
+    if lone.any():
+        residuals, _ = _project(X[at_most(MOST_SPECTRA, sound, seed)], X[lone], n_components)
+        if (gross := bad[lone]).any():
+            bad[bad] = ~_has_company(residuals[gross], groups[bad])
+        lone[~sound] = ~_has_company(residuals, groups[~sound])
+    return Oddness(misfit, ~sound, bad, lone)
 
 
 def _outlyingness(X: Matrix, rng: np.random.Generator) -> Vector:

@@ -6,6 +6,8 @@ from functools import wraps
 from inspect import signature
 from typing import Any, ParamSpec, TypeVar
 
+import pandas as pd
+
 from wavesift.model.model import Model
 from wavesift.spectra import Spectra
 
@@ -23,7 +25,7 @@ def remembers_call(function: Callable[Arguments, Record]) -> Callable[Arguments,
         record = function(*args, **kwargs)
         given = signature(function).bind(*args, **kwargs).arguments
         words = [
-            f"{name}={name if isinstance(value, Spectra | Model) else repr(value)}"
+            f"{name}={name if isinstance(value, Spectra | Model | pd.DataFrame) else repr(value)}"
             for name, value in given.items()
             if name not in NO_EFFECT
         ]

@@ -1,12 +1,20 @@
-"""How one target's findings are laid out as text."""
+"""How findings are laid out as text."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+
+from wavesift.phrasing import phrased
 
 
 def lay_out(target: str, verdict: str, facts: Mapping[str, str], notes: Iterable[str]) -> str:
     """Return the verdict, then the labelled figures and the notes beneath it."""
     rows = [f"  {name:<15}{value}" for name, value in facts.items()]
-    return "\n".join([f"{target}: {verdict}", *rows, *(f"  {note}" for note in notes)])
+    return "\n".join([f"{target}: {verdict}", *rows, *(f"  {phrased(note)}" for note in notes)])
+
+
+def as_word(text: str) -> str:
+    """Return the value of an option so that it can be pasted into any shell."""
+    return text if re.fullmatch(r"[\w.,:-]+", text) else '"' + re.sub(r'[$`"\\!%]', "?", text) + '"'
 
 
 def aligned(rows: Sequence[Mapping[str, str]]) -> list[str]:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.response import Response
+from wavesift.dataset.scales import Transform, check_transform, stretch, transformed
 from wavesift.methods import table
 from wavesift.methods.aiming import levelled, stressed
 from wavesift.methods.budget import within_budget
@@ -30,6 +31,7 @@ class _Kinds:
     seed: Annotated[int, Meta(ge=0)]
     max_wavelengths: Count | None
     robust: bool | None
+    transform: Transform | None
     cv: Annotated[int, Meta(ge=2)] | Literal["auto"]
 
 
@@ -44,6 +46,7 @@ class Recipe:
     max_wavelengths: int | None = None
     robust: bool | None = None  # None leaves it to the method
     for_batch: str | None = None
+    transform: Transform | None = None
 
     def __post_init__(self) -> None:
         self.configured()
@@ -96,10 +99,18 @@ class Fitter:
             fit = recipe.configured().train(training if by_itself else aimed)
             if most is not None:
                 fit = within_budget(aimed, fit, most)
-            elif by_itself:
-                return fit
-            smaller = {size: levelled(model, training) for size, model in fit.smaller.items()}
-            return replace(fit, predictor=levelled(fit.predictor, training), smaller=smaller)
+
+            def finished(predictor: Predictor) -> Predictor:
+                if most is not None or not by_itself:
+                    predictor = levelled(predictor, training)
+                return structs.replace(predictor, transform=recipe.transform)
+
+            return replace(
+                fit,
+                predictor=finished(fit.predictor),
+                smaller={size: finished(model) for size, model in fit.smaller.items()},
+                inner_rmse=fit.inner_rmse * stretch(recipe.transform, self._given[1].values),
+            )
 
     def suspects(self, recipe: Recipe) -> tuple[Suspect, ...]:
         """Return what a robust fit finds. Any other does not look."""
@@ -113,12 +124,14 @@ class Fitter:
         data, response, among = self._given
         harmful = tuple(suspect.row for suspect in self.suspects(recipe) if suspect.harmful)
         choices = recipe.preprocess, recipe.seed, recipe.cv, recipe.for_batch
-        if (key := (harmful, *choices)) not in self._trainings:
+        if (key := (harmful, recipe.transform, *choices)) not in self._trainings:
             rows = data.ordered(among)
             if recipe.cv != "auto":  # a count of folds deals the samples in the table's order
                 rows.sort()
             rows = rows[~np.isin(rows, harmful)]
-            training = Training(data.take(rows), response.take(rows), *choices)
+            check_transform(recipe.transform, response.values, data.ids)
+            values = transformed(recipe.transform, response.values[rows])
+            training = Training(data.take(rows), replace(response, values=values), *choices)
             self._trainings[key] = training, stressed(training)
         return self._trainings[key]
 
@@ -131,5 +144,6 @@ def fit_recipe(
     with one_blas_thread():
         training, aimed = fitter.training(replace(recipe, robust=bool(recipe.robust)))
         baseline = levelled(aimed.preprocessed.full_spectrum(), training)
-    inner_rmse = np.sqrt(aimed.preprocessed.mse)
+    baseline = structs.replace(baseline, transform=recipe.transform)
+    inner_rmse = np.sqrt(aimed.preprocessed.mse) * stretch(recipe.transform, response.values)
     return Fitted(fitter.fit(recipe), baseline, inner_rmse, fitter.suspects(recipe))

@@ -9,11 +9,9 @@ from wavesift.arrays import Mask
 from wavesift.dataset.analyses import Analyses
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.response import Response
-from wavesift.explore.odd_spectra import odd_spectra
-from wavesift.methods.wrong_references import MOST_WRONG, check_references, cutoff
+from wavesift.explore.odd_spectra import FEWEST_SAMPLES, odd_spectra
+from wavesift.methods.wrong_references import MOST_WRONG, check_references
 from wavesift.pls.compiling import one_blas_thread
-
-FEWEST_SAMPLES = 8  # fewer cannot say what is usual
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ def find_suspects(
     if data.n_groups < FEWEST_SAMPLES:
         return ()
     with one_blas_thread():
-        misfit, odd, bad = odd_spectra(data.X, data.groups, cutoff(len(data)), seed)
+        misfit, odd, bad, _ = odd_spectra(data.X, data.groups, seed)
         analyses = Analyses(data, y, apart=bad)
         found = check_references(data, analyses, bad[analyses.first_row], seed)
     expected, miss, wrong, certain, extreme, by_replicates = found.take(analyses.of_row)

@@ -5,20 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from wavesift.arrays import Index, Mask, Matrix, Vector
 from wavesift.dataset.analyses import Analyses
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import at_most, deal
-from wavesift.explore.odd_spectra import MAD_TO_SD
+from wavesift.explore.odd_spectra import MAD_TO_SD, cutoff
 from wavesift.methods.auto.evidence import learn_kernel
 from wavesift.methods.auto.kernel_ridge import predict_with_spread
 from wavesift.methods.auto.views import views
 
 MOST_WRONG = 0.25  # of the samples; more are a second population, not exceptions
-FALSE_ALARM = 0.01  # the chance of any suspect in a clean set with Gaussian errors
-MAD_EFFICIENCY = 0.37  # the MAD of n errors is as steady as the deviation of 0.37 n
 DOUBTFUL = 3.0  # deviations; such samples are kept out of the model that checks the others
 CERTAIN = 2.0  # times the cut-off: no long tail of honest errors reaches so far
 SOUND_ALLOWANCE = 2.0  # times the usual error, however far a spectrum is from the rest
@@ -41,11 +38,6 @@ class Findings(NamedTuple):
 
     def take(self, rows: Index) -> "Findings":
         return Findings(*(np.take(values, rows) for values in self))  # type: ignore[arg-type]
-
-
-def cutoff(n: int) -> float:
-    """Return the robust deviations that the largest of n sound values is unlikely to pass."""
-    return float(stdtrit(MAD_EFFICIENCY * n, 1 - FALSE_ALARM / (2 * n)))
 
 
 def check_references(data: Dataset, analyses: Analyses, bad_scan: Mask, seed: int) -> Findings:

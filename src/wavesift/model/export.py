@@ -9,7 +9,7 @@ from wavesift.arrays import Vector
 from wavesift.errors import InputError
 from wavesift.model.standardisation import Standardisation
 from wavesift.model.target import TargetModel
-from wavesift.preprocessing.chain import Chain, axes, folded, spell
+from wavesift.preprocessing.chain import Chain, axes, spell
 from wavesift.spectra.axis import Axis
 
 
@@ -24,11 +24,21 @@ def coefficient_table(target: TargetModel) -> pd.DataFrame:
             f"The model of {target.name} has a non-linear term, which no coefficient table can "
             "hold. Calibrate with --method auto-linear to get one that can be exported."
         )
-    intercept = target.offset + target.slope * predictor.intercept
-    merged: dict[Chain, Vector] = {}
-    for term in predictor.terms:
-        steps, coef = folded(term.steps, target.slope * term.coef, predictor.axis)
-        merged[steps] = merged.get(steps, 0) + coef
+    if predictor.later_terms:
+        raise InputError(
+            f"The model of {target.name} was fitted on the {predictor.transform} scale and then "
+            "transferred, which no one table can hold. Calibrate it with no --transform."
+        )
+    total = "this intercept + the sum of coefficient x value over the rows below"
+    offset, slope = target.offset, target.slope
+    if predictor.transform:
+        total = (
+            f"exp({total})" if predictor.transform == "log" else f"s x abs(s), where s = {total}"
+        )
+        total = total if (offset, slope) == (0, 1) else f"{offset!r} + {slope!r} x {total}"
+        offset, slope = 0.0, 1.0
+    intercept = offset + slope * predictor.intercept
+    merged = {steps: slope * coef for steps, coef in predictor.folded().items()}
     blocks = []
     if () in merged:
         coef = merged.pop(())
@@ -39,7 +49,7 @@ def coefficient_table(target: TargetModel) -> pd.DataFrame:
         used = np.flatnonzero(coef)
         blocks.append(_block("none", target.axis[used], coef[used], "Use the values as measured."))
     blocks += [_prepared(steps, coef, predictor.axis, mapping) for steps, coef in merged.items()]
-    rule = f"{target.name} = this intercept + the sum of coefficient x value over the rows below."
+    rule = f"{target.name} = {total}."
     table = pd.concat([_block("intercept", [np.nan], [intercept], rule), *blocks])
     table.insert(0, "target", target.name)
     table.insert(3, "unit", target.axis.unit or "")

@@ -18,11 +18,11 @@ UNITS = None, "nm", "um", "cm-1"
 def faults(target: TargetModel) -> Iterator[str]:
     """Yield what is wrong, in words. Stop at the first: each check relies on those before it."""
     predictor, domain, mapping = target.predictor, target.domain, target.standardisation
-    yield from _axis("predictor.axis", predictor.axis)
+    yield from axis_faults("predictor.axis", predictor.axis)
     p = len(predictor.axis)
     if not predictor.terms:
         yield "predictor.terms is empty"
-    for term in predictor.terms:
+    for term in *predictor.terms, *predictor.later_terms:
         yield from _shape("coef", term.coef, p)
         yield from _steps(term.steps, predictor.axis)
     if radial := predictor.radial:
@@ -48,7 +48,7 @@ def faults(target: TargetModel) -> Iterator[str]:
         yield "limits.low is above limits.high"
 
     if mapping:
-        yield from _axis("standardisation.axis", mapping.axis)
+        yield from axis_faults("standardisation.axis", mapping.axis)
         yield from _shape("standardisation.starts", np.array(mapping.starts), p)
         yield from _shape("standardisation.weights", mapping.weights, p, None)
         yield from _shape("standardisation.offsets", mapping.offsets, p)
@@ -56,7 +56,7 @@ def faults(target: TargetModel) -> Iterator[str]:
             yield "a window of standardisation.weights ends beyond its axis"
 
 
-def _axis(name: str, axis: Axis) -> Iterator[str]:
+def axis_faults(name: str, axis: Axis) -> Iterator[str]:
     yield from _shape(f"{name}.values", axis.values, None)
     if not (np.diff(axis.values) > 0).all():
         yield f"{name}.values do not ascend"

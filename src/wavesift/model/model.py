@@ -3,26 +3,32 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from math import floor, log10
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from msgspec import Struct
+from numpy.typing import ArrayLike
 
-from wavesift.errors import InputError, expect, listing
+from wavesift.dataset.labels import FILE, labels
+from wavesift.errors import InputError, listing
+from wavesift.io.inputs import Table, as_spectra
 from wavesift.io.output import atomic
 from wavesift.model import json_format
+from wavesift.model.domain import Distances
 from wavesift.model.export import coefficient_table
-from wavesift.model.integrity import faults
+from wavesift.model.integrity import axis_faults, faults
 from wavesift.model.limits import in_words
 from wavesift.model.target import TargetModel
-from wavesift.spectra import Spectra
+from wavesift.spectra import Axis, Spectra
 from wavesift.spectra.signal import check_signal
 from wavesift.spectra.spectra import find_name
 
 log = logging.getLogger("wavesift")
 
 ENDINGS = "", "_lower", "_upper", "_flags"  # of a target's columns
+DIGITS = 3  # of the error; rounding to them adds nothing that matters to it
 
 
 class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -31,6 +37,8 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     format: str = json_format.NAME
     version: int = json_format.VERSION
     signal: str | None  # of the calibration spectra, where their file stated it
+    scale: str | None = None  # likewise
+    axis: Axis | None = None  # of the calibration's files, with the channels that no target reads
     targets: tuple[TargetModel, ...]
 
     def __post_init__(self) -> None:
@@ -53,22 +61,59 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         names = [target] if isinstance(target, str) else target or ()
         return list({self[name].name: self[name] for name in names}.values() or self.targets)
 
-    def predict(self, spectra: Spectra, interpolate: bool = False) -> pd.DataFrame:
+    def predict(
+        self,
+        spectra: Table | ArrayLike,
+        interpolate: bool = False,
+        *,
+        keep: str | Sequence[str] = (),
+        distances: bool = False,
+    ) -> pd.DataFrame:
         """Return `id` and, for each target, its prediction, 95% interval and flags.
 
-        Channels are matched by axis value. A spectrum that cannot be predicted has only flags.
+        Channels are matched by axis value; an array must be on the calibration's axis. A spectrum
+        that cannot be predicted has only flags. The columns `keep` are carried along, and so is
+        "file" if files share ids. `distances` adds those behind the flags, each over its limit.
         """
-        expect(Spectra, "read", spectra)
-        check_signal(spectra.signal, self.signal)
+        spectra = self._as_spectra(spectra)
+        check_signal(spectra, self)
         table: dict[str, np.ndarray] = {"id": spectra.ids}
         for target in self.targets:
-            predicted, margin, _, flags = target.assess(spectra, interpolate)
+            predicted, margin, found, flags = target.assess(spectra, interpolate)
             columns = predicted, predicted - margin, predicted + margin, in_words(flags)
             table.update(zip((target.name + end for end in ENDINGS), columns, strict=True))
+            for name, values in found._asdict().items() if distances else ():
+                table[f"{target.name}_{name}"] = values / getattr(target.limits, name)
             if np.isnan(predicted).any():
                 bad = listing(spectra.ids[np.isnan(predicted)])
                 log.warning(f"No {target.name} for these flat or incomplete spectra: {bad}.")
+        for name in [keep] if isinstance(keep, str) else keep:
+            if name != "id":  # a lab value may have the name of its prediction
+                table[f"{name}_reference" if name in table else name] = labels(spectra, name)
+        if spectra.files is not None and FILE not in table and share_ids(spectra):
+            table[FILE] = spectra.files
         return pd.DataFrame(table)
+
+    def rounded(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Return what `predict` gave, to the digits that the error of each target warrants."""
+        decimals = {}
+        for target in self.targets:
+            if target.rmsecv:
+                places = max(DIGITS - 1 - floor(log10(target.rmsecv)), 0)
+                decimals |= {target.name + end: places for end in ENDINGS[:3]}
+            decimals |= {f"{target.name}_{name}": DIGITS for name in Distances._fields}
+        return table.round(decimals)
+
+    def _as_spectra(self, given: Table | ArrayLike) -> Spectra:
+        if not isinstance(given, np.ndarray | list):
+            return as_spectra(given)  # type: ignore[arg-type]
+        X, axes = np.atleast_2d(given), [self.axis or self.targets[0].axis, self.targets[0].axis]
+        if fitting := [axis for axis in axes if len(axis) == X.shape[-1]]:
+            return Spectra(X, fitting[0])
+        raise InputError(
+            f"The array has {X.shape[-1]} channels, but the calibration's axis is {axes[0]}. Give "
+            "spectra on another axis as wavesift.Spectra(X, axis)."
+        )
 
     def export(self, target: str | Sequence[str] | None = None) -> pd.DataFrame:
         """Return the coefficient table of linear models, as `wavesift export` writes it."""
@@ -79,10 +124,20 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
             scratch.write_bytes(json_format.encode(self))
 
 
+def share_ids(spectra: Spectra) -> bool:
+    """Return whether an id occurs in more than one file."""
+    if spectra.files is None or (spectra.files == spectra.files[:1]).all():
+        return False
+    pairs = pd.DataFrame({"id": spectra.ids, FILE: spectra.files}).drop_duplicates()
+    return bool(pairs["id"].duplicated().any())
+
+
 def load(path: str | Path) -> Model:
     """Read a model file, or the model.json in a folder. The file holds only data."""
     path = Path(path, "model.json") if Path(path).is_dir() else Path(path)
     model = json_format.decode(path, Model)
+    if model.axis is not None and (fault := next(axis_faults("axis", model.axis), None)):
+        raise InputError(f"{path} is damaged: {fault}.")
     for target in model.targets:
         with np.errstate(all="ignore"):
             if fault := next(faults(target), None):

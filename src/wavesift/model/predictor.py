@@ -1,10 +1,12 @@
 """The arithmetic that turns spectra into predictions."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wavesift.arrays import Matrix, Vector
+from wavesift.dataset.scales import Transform, restored
 from wavesift.model.radial import Radial
-from wavesift.preprocessing.chain import Chain, apply
+from wavesift.preprocessing.chain import Chain, apply, folded
 from wavesift.spectra.axis import Axis
 
 
@@ -25,9 +27,28 @@ class Predictor(Struct, frozen=True, forbid_unknown_fields=True):
     intercept: float
     terms: tuple[Term, ...]
     radial: Radial | None = None
+    transform: Transform | None = None  # the scale that all those are on
+    later_terms: tuple[Term, ...] = ()  # a transfer's, added in the lab's unit
 
     def __call__(self, X: Matrix) -> Vector:
         """Predict from raw spectra on `axis`; NaN for those that preprocessing cannot handle."""
         first, *others = (term(X, self.axis) for term in self.terms)
         linear = sum(others, first + self.intercept)
-        return linear + self.radial(X, self.axis) if self.radial else linear
+        value = restored(
+            self.transform, linear + self.radial(X, self.axis) if self.radial else linear
+        )
+        return sum((term(X, self.axis) for term in self.later_terms), value)
+
+    def plus(self, term: Term) -> "Predictor":
+        """Return the predictor that adds this term to its predictions."""
+        if self.transform:
+            return replace(self, later_terms=(*self.later_terms, term))
+        return replace(self, terms=(*self.terms, term))
+
+    def folded(self) -> dict[Chain, Vector]:
+        """Return the coefficients for each preprocessing that cannot be folded into them."""
+        merged: dict[Chain, Vector] = {}
+        for term in self.terms:
+            steps, coef = folded(term.steps, term.coef, self.axis)
+            merged[steps] = merged.get(steps, 0) + coef
+        return merged

@@ -20,15 +20,18 @@ def candidates(X: Matrix, axis: Axis) -> list[Chain]:
     """
     if len(axis) < FEWEST_CHANNELS:
         return [()]
-    wide = len(axis) ** 0.5
-    if axis.unit == "nm":
-        wide = min(wide, WIDEST_NM / np.median(np.diff(axis.values)))
-    windows = sorted({max(5, int(width) // 2 * 2 + 1) for width in (wide / 2, wide)})
     filters: list[Chain] = [()]
-    filters += [(SavitzkyGolay(w, 2, derivative),) for derivative in (1, 2) for w in windows]
+    filters += [(SavitzkyGolay(w, 2, derivative),) for derivative in (1, 2) for w in windows(axis)]
     if unscalable(X, axis).any():
         return filters
     return [*filters, *((SNV(), *steps) for steps in filters)]
+
+
+def windows(axis: Axis) -> list[int]:
+    wide = len(axis) ** 0.5
+    if axis.unit == "nm":
+        wide = min(wide, WIDEST_NM / np.median(np.diff(axis.values)))
+    return sorted({max(5, int(width) // 2 * 2 + 1) for width in (wide / 2, wide)})
 
 
 def unscalable(X: Matrix, axis: Axis) -> Mask:

@@ -3,6 +3,8 @@
 import hashlib
 import platform
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
 from functools import cache
 from importlib.metadata import version
 from itertools import count
@@ -15,6 +17,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from wavesift import __version__
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.response import Response
+from wavesift.phrasing import phrased
 from wavesift.report import svg
 
 LIBRARIES = "numpy", "scipy", "numba", "pandas"
@@ -22,7 +25,11 @@ LIBRARIES = "numpy", "scipy", "numba", "pandas"
 
 def fill(template: str, **values: Any) -> str:
     """Return a page. Every value is escaped, so no id or name can become markup."""
-    values |= {"figure_number": count(1).__next__, "versions": _versions()}
+    values |= {
+        "figure_number": count(1).__next__,
+        "versions": _versions(),
+        "today": date.today().isoformat(),
+    }
     page = _templates().get_template(template).render(values)
     return page.encode(errors="replace").decode()  # a file name in the command may not be Unicode
 
@@ -34,6 +41,15 @@ def checksum(*parts: tuple[Dataset, Response] | None) -> str:
         for data, response in filter(None, parts)
         for array in (data.axis.values, data.X, response.values)
     )
+
+
+def file_checksums(paths: Iterable[str]) -> dict[str, str]:
+    """Return the SHA-256 of each file as it is now."""
+    found = {}
+    for path in paths:
+        with suppress(OSError), Path(path).open("rb") as file:  # it may be gone since it was read
+            found[path] = hashlib.file_digest(file, "sha256").hexdigest()
+    return found
 
 
 def digest(arrays: Iterable[np.ndarray]) -> str:
@@ -58,5 +74,5 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(draw=svg.draw, swatch=svg.swatch)
+    templates.globals.update(draw=svg.draw, swatch=svg.swatch, phrased=phrased)
     return templates

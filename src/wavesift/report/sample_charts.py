@@ -20,6 +20,7 @@ from wavesift.report.chart import (
     Panel,
     Scale,
 )
+from wavesift.report.colours import Colouring, coloured
 
 MANY = 300  # dots, which are then drawn smaller
 ERROR = "Predicted \N{MINUS SIGN} reference"
@@ -53,11 +54,22 @@ def against_predicted(target: str, caption: str, marks: Sequence[Mark]) -> Chart
     return Chart("residuals", "Residuals", caption, Scale(f"Predicted {target}"), [panel])
 
 
-def influence(distances: Distances, limits: Limits, ids: Any, ringed: Index, label: str) -> Chart:
+def influence(
+    distances: Distances,
+    limits: Limits,
+    ids: Any,
+    ringed: Index,
+    label: str,
+    colouring: Colouring | None = None,
+) -> Chart:
     floor = 1e-4  # of the limit; nearer spectra would only stretch the scale
     t2, q = np.maximum(distances.t2 / limits.t2, floor), np.maximum(distances.q / limits.q, floor)
     dots = sample_dots(t2, q, ids)
-    marks = [Level(x=1, colour=INK, label="Limits"), Level(y=1, colour=INK), dots]
+    marks = [
+        Level(x=1, colour=INK, label="Limits"),
+        Level(y=1, colour=INK),
+        *coloured(dots, colouring),
+    ]
     marks += rings(dots, ringed, label)
     caption = (
         "Each spectrum's distances from calibration spectra other than itself. To the right of the "

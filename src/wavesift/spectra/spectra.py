@@ -13,6 +13,7 @@ from wavesift.arrays import Index, Mask, Matrix, Vector
 from wavesift.errors import InputError, unknown
 from wavesift.spectra.axis import Axis
 from wavesift.spectra.column import Column
+from wavesift.spectra.from_arrays import tidied
 
 
 def folded(name: str) -> str:
@@ -34,18 +35,34 @@ def find_name(kind: str, name: str, known: list[str]) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Spectra:
-    """One spectrum a row, on an ascending axis."""
+    """One spectrum a row, on an ascending axis.
+
+    From arrays: `Spectra(X, axis, ids=ids, table=lab)`. The axis may be in any order. The table's
+    rows are matched to the ids by its `id` column or its index, or else taken in order.
+    """
 
     X: Matrix  # (spectrum, channel)
     axis: Axis
-    ids: NDArray[np.object_]  # text, one a spectrum; replicates may share one
-    table: pd.DataFrame  # the other columns, one row a spectrum
+    ids: NDArray[np.object_] = None  # type: ignore[assignment]  # text; replicates may share one
+    table: pd.DataFrame = None  # the other columns, one row a spectrum
     signal: str | None = None  # "absorbance", "reflectance" or "transmittance", where stated
     notes: tuple[str, ...] = ()  # the guesses made in reading, for the user to check
     id_name: str = "id"  # what the file calls its ids
     as_read: Mapping[str, Column] = field(default_factory=dict)  # the cells behind `table`
     files: NDArray[np.object_] | None = None  # the file that each spectrum was read from
     scale: str | None = None  # "percent", "fractions" or "counts", where the files state it
+    reference_file: str | None = None
+
+    def __post_init__(self) -> None:
+        fields = tidied(self.X, self.axis, self.ids, self.table)
+        for name, value in zip(("X", "axis", "ids", "table"), fields, strict=True):
+            object.__setattr__(self, name, value)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The files that were read."""
+        files = () if self.files is None else pd.unique(self.files)
+        return tuple(dict.fromkeys(filter(None, [*files, self.reference_file])))
 
     def __len__(self) -> int:
         return len(self.X)

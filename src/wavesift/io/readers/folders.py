@@ -16,7 +16,8 @@ NOT_DATA = re.compile(
     r"(^|/)(\.|~\$|__MACOSX)|\.(pdf|docx?|pptx?|png|jpe?g|gif|svg|html?|md|json|ini|db|log|py|r|m|zip)$",
     re.I,
 )
-RESULTS = {"wavelengths.csv": ("model.json", "comparison.json")}  # ours, if beside one of these
+# Our own output, if it lies beside one of these.
+RESULTS = {"wavelengths.csv": ("model.json", "comparison.json"), "samples.csv": ("report.html",)}
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,13 @@ from wavesift.methods.fit import Fit
 from wavesift.methods.recipe import Fitted, Recipe
 from wavesift.methods.suspects import Suspect, find_suspects
 from wavesift.model.target import TargetModel
+from wavesift.phrasing import phrased
 from wavesift.preprocessing import chain
+from wavesift.report.colours import Colouring
 from wavesift.spectra.matching import on_axis
 
 DOMINATED = 1.5  # times the error; mistakes that add less are as the long tail of any lab's errors
+USES = {"measuring": 3.0, "screening": 2.0, "sorting": 1.4, "none": 0.0}
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Calibration:
     fitted: Fitted  # on all the calibration scans
     nested: Nested  # leaving out whole batches, if there are any
     within: Nested  # leaving out samples; without batches, that is `nested`
+    colouring: Colouring | None = None
 
     @property
     def target(self) -> str:
@@ -77,6 +81,28 @@ class Calibration:
         # One batch's few samples could not show a signal, but they can show that it is lost.
         everyone = self.within.among(self.sound)
         return has_signal(everyone) and everyone.response.explained(self.judged.rmse) > 0
+
+    @property
+    def spread(self) -> float:
+        """Of the lab values: the error of guessing."""
+        return float(self.within.among(self.sound).response.loss_of_guessing ** 0.5)
+
+    @property
+    def error_in_use(self) -> float:
+        """The held-out error, or the test set's if that is clearly larger."""
+        error = self.judged.rmse
+        return self.test.rmse if self.test and self.test.rmse > DOMINATED * error else error
+
+    @property
+    def use(self) -> str:
+        """What the model is good for, by the usual steps of the spread over the error."""
+        if not self.has_signal or (self.hidden_batch and not self.hidden_batch.has_signal):
+            return "none"
+        return next(use for use, least in USES.items() if self.spread >= least * self.error_in_use)
+
+    @cached_property
+    def fitted_values(self) -> Vector:
+        return self.fit.predict(self.data.X)
 
     @cached_property
     def batches(self) -> list[BatchError]:
@@ -177,7 +203,7 @@ class Calibration:
             selected=self.selected,
             rmsecv=judged.rmse,
             n_independent=judged.data.n_groups,
-            spread=self.within.among(self.sound).response.loss_of_guessing ** 0.5,
+            spread=self.spread,
             batch_bias=batch_bias(judged),
             limits=self.screening.limits,
             predictor=self.fit.predictor,
@@ -200,9 +226,13 @@ class Calibration:
             "rmsecv_full": self.nested.rmse_baseline,
             "q2": self.nested.q2,
             "verdict": self.verdict,
+            "use": self.use,
             "has_signal": self.has_signal,
             "fallback": self.fit.fallback,
-            "notes": list(self.division.notes),
+            "notes": list(map(phrased, self.division.notes)),
+            "left_out": [
+                {"reason": out.reason, "ids": out.ids.tolist()} for out in self.division.left_out
+            ],
             "robust": self.recipe.is_robust,
             "suspects": [
                 {

@@ -76,6 +76,24 @@ def evidence(calibration: Calibration) -> Iterator[Chart]:
     yield from (_over_bands(calibration, grounds, 150) for grounds in others)
 
 
+def coefficients(calibration: Calibration) -> Chart:
+    predictor, axis = calibration.fit.predictor, calibration.fit.axis
+    panels = []
+    for steps, coef in predictor.folded().items():
+        line = along(predictor.axis, coef, width=1.2 if len(coef) > FEW_CHANNELS else 6)
+        scale = Scale(f"After {chain.spell(steps)}" if steps else "As measured", include=[0])
+        panels.append(Panel(scale, [Level(y=0, colour=GREY, dashed=False), line], 140))
+    caption = (
+        "What each channel's value is multiplied by. Smoothing and derivatives are folded in, so "
+        "the neighbours of kept channels count too."
+    )
+    if predictor.radial:
+        caption += " This is the linear part; the non-linear term has no coefficients."
+    if predictor.transform:
+        caption += f" They give the {predictor.transform} of {calibration.target}."
+    return Chart("coefficients", "Coefficients", caption, axis_scale(axis), panels, wide=True)
+
+
 def _over_bands(calibration: Calibration, grounds: Grounds, height: int) -> Chart:
     panel = Panel(grounds.measure, [*_bands(calibration), *grounds.marks], height)
     x = axis_scale(calibration.fit.axis)

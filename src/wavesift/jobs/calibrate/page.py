@@ -1,26 +1,37 @@
 """report.html: a calibration's verdict, and the evidence for it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from wavesift.errors import listing
+from wavesift.explore.odd_spectra import FEWEST_SAMPLES
 from wavesift.jobs.calibrate import channel_charts, error_charts, scan_charts, summary
 from wavesift.jobs.calibrate.calibration import Calibration
-from wavesift.methods.suspects import FEWEST_SAMPLES
+from wavesift.jobs.calibrate.headline import verdict_in_words
+from wavesift.jobs.calibrate.statistics import error_table, samples
 from wavesift.report import chemistry
 from wavesift.report.chart import Chart
 from wavesift.report.layout import checksum, fill
 
-TONES = {"helped": "good", "no clear difference": "plain", "hurt": "warning", "no signal": "bad"}
+TONES = {"measuring": "good", "screening": "plain", "sorting": "warning", "none": "bad"}
+MOST_ROWS = 2000  # of a table; more would slow the page
 MOST_SUSPECTS = 50
 
 
-def render(calibrations: Sequence[Calibration], command: str | None) -> str:
+def render(
+    calibrations: Sequence[Calibration], files: Mapping[str, str], command: str | None
+) -> str:
     """Return the page of a calibration result."""
     return fill(
         "calibration.html",
         calibrations=calibrations,
         command=command,
         summary=summary,
-        tones=TONES,
+        tone=_tone,
+        verdict=verdict_in_words,
+        files=files,
+        error_table=error_table,
+        left_out=_left_out,
+        predictions=_predictions,
         sections=sections,
         bands=_bands,
         suspects=_suspects,
@@ -32,16 +43,14 @@ def render(calibrations: Sequence[Calibration], command: str | None) -> str:
     )
 
 
-def render_summary(calibrations: Sequence[Calibration]) -> str:
-    """Return the verdicts and their figures as a piece of HTML, for a notebook."""
-    return fill("summary.html", calibrations=calibrations, summary=summary)
-
-
 def sections(calibration: Calibration) -> dict[str, list[Chart]]:
     """Return the charts of one target, in the order of the page."""
     return {
         "spectra": [channel_charts.spectra(calibration)],
-        "evidence": [*channel_charts.evidence(calibration)],
+        "evidence": [
+            *channel_charts.evidence(calibration),
+            channel_charts.coefficients(calibration),
+        ],
         "errors": [*error_charts.by_size(calibration), *scan_charts.predictions(calibration)],
         "samples": [*scan_charts.domain(calibration)],
     }
@@ -66,6 +75,36 @@ def _bands(calibration: Calibration) -> list[dict[str, str]]:
             "Hint": chemistry.hint(nm[runs[band]]),
         }
         for band in summary.main_bands(calibration)
+    ]
+
+
+def _tone(calibration: Calibration) -> str:
+    return TONES[calibration.use]
+
+
+def _left_out(calibration: Calibration) -> list[dict[str, str]]:
+    return [
+        {
+            "Left out": each.reason,
+            "Spectra": str(len(each.ids)),
+            "Ids": listing(dict.fromkeys(each.ids), MOST_ROWS),
+        }
+        for each in calibration.division.left_out
+    ]
+
+
+def _predictions(calibration: Calibration) -> list[dict[str, str]]:
+    table = samples(calibration)
+    table = table.loc[table["error"].abs().nlargest(MOST_ROWS).index.sort_values()]
+    return [
+        {
+            "Sample": row.id,
+            "Reference": f"{row.reference:.6g}",
+            "Predicted": f"{row.predicted:.4g}",
+            "Error": f"{row.error:+.3g}",
+            "Set": row.set if calibration.test else "",
+        }
+        for row in table.itertuples()
     ]
 
 

@@ -1,5 +1,6 @@
 """What `calibrate` returns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,19 +10,23 @@ import pandas as pd
 from wavesift.io.csv_writer import write_csv
 from wavesift.io.output import all_or_none
 from wavesift.jobs.calibrate.calibration import Calibration
-from wavesift.jobs.calibrate.page import charts, render, render_summary
+from wavesift.jobs.calibrate.page import charts, render
+from wavesift.jobs.calibrate.statistics import samples, statistics
 from wavesift.jobs.calibrate.summary import summarise
+from wavesift.jobs.findings import Findings
 from wavesift.model.model import Model
+from wavesift.report.chart import Chart
 
-FILES = "model.json", "wavelengths.csv", "report.html"
+FILES = "model.json", "wavelengths.csv", "samples.csv", "report.html"
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(Findings):
     """One calibration a target; `result["oil"]` gives one of them."""
 
     calibrations: tuple[Calibration, ...]
     model: Model
+    files: Mapping[str, str]  # those that were read, with their checksums
     command: str | None = None  # or the Python call, that made it
 
     def __getitem__(self, target: str) -> Calibration:
@@ -32,33 +37,30 @@ class Result:
         """Return the findings in words."""
         return "\n\n".join(map(summarise, self.calibrations))
 
-    __repr__ = summary
-
     def records(self) -> list[dict[str, Any]]:
         """Return what `calibrate --json` prints."""
-        return [calibration.record() for calibration in self.calibrations]
+        return [each.record() | statistics(each) for each in self.calibrations]
 
     def wavelengths(self) -> pd.DataFrame:
         """Return the table of wavelengths.csv: one row for each target and channel."""
         return pd.concat([each.wavelengths() for each in self.calibrations], ignore_index=True)
 
-    def figures(self, target: str | None = None) -> dict[str, Any]:
-        """Return the report's Matplotlib figures by name; by default, for the first target."""
-        from wavesift.report.plotting import figures
+    def samples(self) -> pd.DataFrame:
+        """Return the table of samples.csv: each scan's held-out prediction of each target."""
+        return pd.concat(map(samples, self.calibrations), ignore_index=True)
 
-        return figures(charts(self[target] if target else self.calibrations[0]))
-
-    def _repr_html_(self) -> str:
-        return render_summary(self.calibrations)
+    def _charts(self, target: str | None) -> list[Chart]:
+        return charts(self[target] if target else self.calibrations[0])
 
     def page(self) -> str:
         """Return the findings as one HTML page."""
-        return render(self.calibrations, self.command)
+        return render(self.calibrations, self.files, self.command)
 
     def save(self, folder: str | Path, force: bool = False) -> None:
-        """Write model.json, wavelengths.csv and report.html: all of them, or none."""
-        with all_or_none(folder, FILES, force) as (model, table, report):
+        """Write the model, the two tables and the report: all of them, or none."""
+        with all_or_none(folder, FILES, force) as (model, *tables, report):
             self.model.save(model)
-            with table.open("w", encoding="utf-8", newline="") as file:
-                write_csv(self.wavelengths(), file)
+            for path, table in zip(tables, (self.wavelengths(), self.samples()), strict=True):
+                with path.open("w", encoding="utf-8", newline="") as file:
+                    write_csv(table, file)
             report.write_text(self.page(), encoding="utf-8")

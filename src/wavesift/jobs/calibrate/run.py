@@ -8,8 +8,11 @@ from typing import Any
 from wavesift.assessment.division import divide
 from wavesift.assessment.nested import fold_tasks, nested
 from wavesift.assessment.splitters import by_sample, for_new_samples, outer_folds
+from wavesift.dataset.choosing import Conditions, Exclusions
 from wavesift.dataset.labels import find_batch
-from wavesift.errors import InputError, expect
+from wavesift.dataset.scales import Transform
+from wavesift.errors import InputError
+from wavesift.io.inputs import Table, as_spectra
 from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.jobs.calibrate.result import Result
 from wavesift.jobs.call import remembers_call
@@ -17,12 +20,13 @@ from wavesift.jobs.workers import Progress, Task, Workers
 from wavesift.methods import table as methods
 from wavesift.methods.recipe import Recipe, fit_recipe
 from wavesift.model.model import Model
-from wavesift.spectra import Spectra
+from wavesift.report.colours import Colouring
+from wavesift.report.layout import file_checksums
 
 
 @remembers_call
 def calibrate(
-    spectra: Spectra,
+    spectra: Table,
     target: str | Sequence[str],
     *,
     method: str = methods.DEFAULT,
@@ -31,13 +35,17 @@ def calibrate(
     ranges: str | None = None,
     max_wavelengths: int | None = None,
     robust: bool | None = None,
+    transform: Transform | None = None,
+    exclude: Exclusions = None,
+    where: Conditions = None,
     group: str | None = None,
     batch: str | None = None,
     for_batch: str | None = None,
     split: str | None = None,
-    test: Spectra | None = None,
+    test: Table | None = None,
     holdout: float | None = None,
     interpolate: bool = False,
+    colour: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -47,8 +55,8 @@ def calibrate(
 
     Parameters
     ----------
-    spectra : Spectra
-        From `read`. Spectra with no value for a target are left out for that target.
+    spectra : Spectra or DataFrame
+        A DataFrame is read as its CSV would be. Spectra with no value for a target are left out for that target.
     target : str or list of str
         Columns of `spectra.table`.
     method, settings
@@ -62,6 +70,12 @@ def calibrate(
     robust : bool
         Set aside mistyped references and bad scans in each fit; by default only for the `auto`
         methods. They are named either way.
+    transform : "log" or "sqrt"
+        Fit on that scale. Every figure is still in the lab's unit.
+    exclude : str or list of str
+        The ids of samples to leave out, or a file of them.
+    where : str or list of str
+        Keep only the rows that meet conditions such as "year=2024", "site!=north" or "oil<60".
     group : str
         A column whose equal values mark rows that must stay together in every split.
     batch : str
@@ -71,9 +85,11 @@ def calibrate(
         One of those batches, with a few lab values. The model, its error and its intervals are
         then for that batch.
     split, test, holdout
-        A test set: the rows marked "test" in a column, other spectra, or a Kennard-Stone fraction.
+        A test set: the rows marked "test" in a column or that meet a condition, other spectra, or a Kennard-Stone fraction.
     interpolate : bool
         Resample `test` if it is on another grid.
+    colour : str
+        A column to colour the report's points by.
     seed : int
         Fixes every fold and draw.
     jobs, scheduler
@@ -81,18 +97,21 @@ def calibrate(
     progress : callable
         Called with the fits done and their total.
     """
-    expect(Spectra, "read", spectra, *([] if test is None else [test]))
-    recipe = Recipe(method, dict(settings or {}), preprocess, seed, max_wavelengths, robust)
+    spectra, test = as_spectra(spectra), None if test is None else as_spectra(test)
+    recipe = Recipe(
+        method, dict(settings or {}), preprocess, seed, max_wavelengths, robust, transform=transform
+    )
     workers = Workers(jobs, scheduler, progress)
     names = [target] if isinstance(target, str) else target
     if not names:
         raise InputError("Name at least one target.")
-    choices: dict[str, Any] = {"ranges": ranges, "group": group, "batch": batch}
+    choices: dict[str, Any] = {"ranges": ranges, "group": group, "batch": batch, "where": where}
     divisions = [
         divide(
             spectra,
             name,
             preprocess=preprocess,
+            exclude=exclude,
             split=split,
             test=test,
             holdout=holdout,
@@ -104,6 +123,7 @@ def calibrate(
     if for_batch is not None:
         names = [find_batch(for_batch, d.data.batch_names, d.response.name) for d in divisions]
         recipe = replace(recipe, for_batch=names[0])
+    colourings = [Colouring.of(each.spectra, colour) if colour else None for each in divisions]
     tasks: list[Task] = []
     plans = []
     for division in divisions:
@@ -118,15 +138,19 @@ def calibrate(
     results = iter(workers.run(tasks))
 
     calibrations = []
-    for division, plan in zip(divisions, plans, strict=True):
+    for division, plan, colouring in zip(divisions, plans, colourings, strict=True):
         fitted = next(results)
         found = [
             nested(division.data, division.response, folds, list(islice(results, len(folds))))
             for folds in plan
         ]
-        calibrations.append(Calibration(division, recipe, fitted, found[0], found[-1]))
+        calibrations.append(Calibration(division, recipe, fitted, found[0], found[-1], colouring))
     keywords = asdict(recipe) | choices
     model = Model(
-        signal=spectra.signal, targets=tuple(each.model(keywords) for each in calibrations)
+        signal=spectra.signal,
+        scale=spectra.scale,
+        axis=spectra.axis,
+        targets=tuple(each.model(keywords) for each in calibrations),
     )
-    return Result(tuple(calibrations), model)
+    sources = (*spectra.sources, *(test.sources if test else ()))
+    return Result(tuple(calibrations), model, file_checksums(sources))

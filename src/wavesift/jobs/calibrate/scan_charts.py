@@ -10,6 +10,7 @@ from wavesift.report.chart import (
     GREY,
     INK,
     ORANGE,
+    RED,
     SKY,
     Chart,
     Dots,
@@ -18,6 +19,7 @@ from wavesift.report.chart import (
     Panel,
     Scale,
 )
+from wavesift.report.colours import coloured
 from wavesift.report.sample_charts import (
     ERROR,
     against_predicted,
@@ -35,12 +37,15 @@ def predictions(calibration: Calibration) -> Iterator[Chart]:
     ids, label = nested.data.ids, "Cross-validated" if test else ""
     dots = sample_dots(nested.response.values, nested.predicted, ids, label=label)
     errors = sample_dots(nested.predicted, nested.errors, ids, label=label)
+    colouring = calibration.colouring and calibration.colouring.take(nested.folds.tested)
     ringed = np.flatnonzero(np.isin(np.flatnonzero(nested.folds.tested), _suspects(calibration)))
-    fits, residuals = ([each, *rings(each, ringed, "Suspect")] for each in (dots, errors))
+    fits, residuals = (
+        [*coloured(each, colouring), *rings(each, ringed, "Suspect")] for each in (dots, errors)
+    )
     left_out = "its batch" if calibration.batches else "it"
     caption = f"Each spectrum is predicted by a model chosen and fitted without {left_out}."
     if test:
-        style = {"ids": test.data.ids, "colour": ORANGE, "label": "Test set"}
+        style = {"ids": test.data.ids, "colour": RED if colouring else ORANGE, "label": "Test set"}
         fits.insert(1, sample_dots(test.response.values, test.predicted, **style))
         residuals.insert(1, sample_dots(test.predicted, test.errors, **style))
     yield against_reference(calibration.target, caption, fits)
@@ -73,7 +78,14 @@ def _by_batch(calibration: Calibration) -> Chart:
 def domain(calibration: Calibration) -> Iterator[Chart]:
     """Yield the influence plot, the scores if there are two components, and their variance."""
     screening, ids = calibration.screening, calibration.data.ids
-    yield influence(screening.held_out, screening.limits, ids, _suspects(calibration), "Suspect")
+    yield influence(
+        screening.held_out,
+        screening.limits,
+        ids,
+        _suspects(calibration),
+        "Suspect",
+        calibration.colouring,
+    )
     percent = 100 * screening.explained
     if len(percent) > 1:
         x, y = (Scale(f"PC {a + 1} ({percent[a]:.3g}%)") for a in range(2))
@@ -82,7 +94,13 @@ def domain(calibration: Calibration) -> Iterator[Chart]:
             "The first two principal components of the spectra. Clusters suggest batches, "
             "instruments or kinds of sample."
         )
-        panel = Panel(y, [dots, *rings(dots, _suspects(calibration), "Suspect")])
+        panel = Panel(
+            y,
+            [
+                *coloured(dots, calibration.colouring),
+                *rings(dots, _suspects(calibration), "Suspect"),
+            ],
+        )
         yield Chart("scores", "Scores", caption, x, [panel])
     counts, total = np.arange(1.0, len(percent) + 1), percent.cumsum()
     marks = [

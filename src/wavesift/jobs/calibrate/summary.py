@@ -4,15 +4,17 @@ from collections import Counter
 
 import numpy as np
 
-from wavesift.assessment.verdict import has_signal
 from wavesift.errors import counted, listing
 from wavesift.jobs.calibrate.calibration import Calibration
-from wavesift.jobs.wording import aligned, lay_out
+from wavesift.jobs.calibrate.headline import verdict_in_words
+from wavesift.jobs.calibrate.statistics import reference_facts
+from wavesift.jobs.wording import aligned, as_word, lay_out
+from wavesift.preprocessing.chain import describe
 
 SHOWN_BANDS = 10
 SHOWN_SUSPECTS = 10
 SHOWN_BATCHES = 30
-FEW_SAMPLES = 12  # so few need a Q2 of about 0.5 to show a signal
+SAMPLES_A_COMPONENT = 4  # with fewer, a model leans on the accidents of its samples
 
 
 def summarise(calibration: Calibration) -> str:
@@ -21,79 +23,19 @@ def summarise(calibration: Calibration) -> str:
     return lay_out(calibration.target, verdict_in_words(calibration), facts(calibration), remarks)
 
 
-def verdict_in_words(calibration: Calibration) -> str:
-    if not calibration.has_signal and (cause := _cause_of_no_signal(calibration)):
-        return cause
-    judged, verdict, hidden = calibration.judged, calibration.verdict, calibration.hidden_batch
-    if verdict == "no signal":
-        return (
-            "There is no predictive signal: the model does not clearly beat guessing the mean. "
-            "Do not use it, or its wavelengths."
-        )
-    if hidden and not hidden.has_signal:
-        return (
-            f'The model does not carry over to another "{hidden.column}": with one left out, it no '
-            f"longer beats guessing the mean. The error of {judged.rmse:.3g} holds only for those "
-            f"in this table. Calibrate with --batch {_word(hidden.column)} before you use it."
-        )
-    batch, aim = calibration.division.batch, calibration.recipe.for_batch
-    where = f' on {batch} "{aim}"' if aim else f' on a new "{batch}"' if batch else ""
-    mistakes = counted(int((~calibration.sound).sum()), "clear mistake")
-    aside = f" That leaves out {mistakes}, named below." * (not calibration.sound.all())
-    if calibration.recipe.method == "pls" and calibration.recipe.max_wavelengths is None:
-        error = f"an error of about {judged.rmse:.3g}{where}"
-        return f"Full-spectrum PLS predicts new samples with {error}.{aside}"
-    fit = calibration.fit
-    selects = fit.selects and (not fit.support.all() or calibration.frequency.min() < 1)
-    errors = f"the error{where} is {judged.rmse:.3g}, against {judged.rmse_baseline:.3g}"
-    outcome = "made no clear difference" if verdict == "no clear difference" else verdict
-    useless = " The model does not clearly beat guessing the mean. Do not use it; try --method pls."
-    advice = "" if calibration.has_signal else useless
-    subject = "Selection" if selects else "The method"
-    return f"{subject} {outcome}: {errors} for the full spectrum.{aside}{advice}"
-
-
-def _cause_of_no_signal(calibration: Calibration) -> str | None:
-    """Return the verdict if something other than the spectra may be to blame."""
-    division, within = calibration.division, calibration.within.among(calibration.sound)
-    if spoilers := calibration.spoilers:
-        names = listing(dict.fromkeys(f'"{suspect.id}"' for suspect in spoilers), 3)
-        return (
-            f"The suspects hide the signal and spoil the model: {names}. For the worst, "
-            f"{spoilers[0].reason}. Correct them or add --robust, and calibrate again."
-        )
-    if (aim := calibration.recipe.for_batch) and has_signal(within):
-        return (
-            f'The model does not work on {division.batch} "{aim}": its error there is '
-            f"{calibration.judged.rmse:.3g}, no better than guessing the mean, against "
-            f"{within.rmse:.3g} over all the batches. Check that batch's samples, or add more."
-        )
-    if division.batch and has_signal(within):
-        return (
-            f'The model does not carry over to another "{division.batch}": there it does not '
-            f"clearly beat guessing the mean. The error is {calibration.judged.rmse:.3g}, against "
-            f"{within.rmse:.3g} within the known ones. Do not use it on a new batch."
-        )
-    if division.guesses and (n := calibration.data.n_groups) < FEW_SAMPLES:
-        return (
-            f"There is no predictive signal to be shown with only {n} samples, which is what these "
-            f"{len(calibration.data)} spectra seem to be by {' and '.join(division.guesses)}. If "
-            "each id is a sample of its own, calibrate again with --group id."
-        )
-    return None
-
-
 def facts(calibration: Calibration) -> dict[str, str]:
     """Return the figures, each under its label."""
     fit, nested, test = calibration.fit, calibration.nested, calibration.test
     components = f", {counted(fit.n_components, 'component')}" if fit.n_components else ""
+    scale = f", on the {calibration.recipe.transform} scale" * bool(calibration.recipe.transform)
     own, batch = fit.facts(), calibration.division.batch
     folds = f'leaving out each "{batch}"' if batch else f"nested in {len(nested.folds)} folds"
     if aim := calibration.recipe.for_batch:
         folds = f'over the {nested.data.n_groups} samples of {batch} "{aim}", each held out'
     rows = {
         "Data": f"{len(calibration.data)} spectra, {fit.axis}",
-        "Method": f"{calibration.recipe.method}{components}",
+        **reference_facts(calibration),
+        "Method": f"{calibration.recipe.method}{components}{scale}",
         "Preprocessing": own.pop("Preprocessing"),
         "RMSECV": f"{nested.rmse:.4g} (full spectrum {nested.rmse_baseline:.4g}), {folds}",
         "Q2": f"{nested.q2:.3f}",
@@ -117,6 +59,13 @@ def facts(calibration: Calibration) -> dict[str, str]:
     if by_budget := calibration.rmse_by_budget:
         rows["RMSECV by K"] = ", ".join(f"{size}: {rmse:.3g}" for size, rmse in by_budget.items())
     return rows
+
+
+def steps_in_words(calibration: Calibration) -> dict[str, str]:
+    """Return the preprocessing as a line of the report."""
+    first, *others = dict.fromkeys(describe(term.steps) for term in calibration.fit.predictor.terms)
+    blend = f"; blended with {len(others)} more, listed below" * bool(others)
+    return {"Preprocessing in words": first + blend}
 
 
 def batch_table(calibration: Calibration) -> list[dict[str, str]]:
@@ -147,13 +96,25 @@ def notes(calibration: Calibration) -> list[str]:
         remarks.append(
             f'The model does not carry over well to another "{hidden.column}": with one left out, '
             f"the error is about {hidden.factor:.2g} times as large. If future samples will have "
-            f"another, calibrate with --batch {_word(hidden.column)}."
+            f"another, calibrate with --batch {as_word(hidden.column)}."
         )
     if failed := sum(fit.fallback for fit in calibration.nested.fits):
         remarks.append(f"No channel passed in {counted(failed, 'outer fold')}; they count as well.")
+    if (n := calibration.data.n_samples) < SAMPLES_A_COMPONENT * (
+        k := calibration.fit.n_components or 0
+    ):
+        remarks.append(
+            f"{k} components are very many for {n} samples, so the model may be fragile. More "
+            "samples would steady it."
+        )
     remarks += suspects_in_words(calibration)
-    if not calibration.recipe.is_robust and any(each.harmful for each in calibration.suspects):
-        remarks.append("The model was fitted with the suspects. Check them, or add --robust.")
+    if harmful := dict.fromkeys(each.id for each in calibration.suspects if each.harmful):
+        drop = f"--exclude {as_word(','.join(harmful))}" if len(harmful) <= 30 else "--exclude"
+        remarks.append(
+            f"To leave those samples out of the errors as well, give {drop}"
+            if calibration.recipe.is_robust
+            else f"The model was fitted with the suspects. Check them, add --robust, or drop them with {drop}"
+        )
     return remarks
 
 
@@ -179,7 +140,3 @@ def main_bands(calibration: Calibration) -> list[str]:
     bands = calibration.bands
     main = sorted(range(len(bands)), key=lambda band: -totals[band])[:SHOWN_BANDS]
     return [bands[band] for band in sorted(main)]
-
-
-def _word(column: str) -> str:
-    return column if column.isidentifier() else f'"{column}"'

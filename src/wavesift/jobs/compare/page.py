@@ -5,7 +5,7 @@ import numpy as np
 from wavesift.jobs.compare.standings import BASELINE, Standings
 from wavesift.report.axis_marks import along, axis_scale, hints, hints_caption, shade
 from wavesift.report.chart import BLUE, GREY, INK, Chart, Dots, Level, Line, Mark, Panel, Scale
-from wavesift.report.layout import checksum, fill
+from wavesift.report.layout import checksum, file_checksums, fill
 
 ROW_HEIGHT = 22
 
@@ -17,6 +17,7 @@ def render(comparison: Standings) -> str:
         comparison=comparison,
         tone="bad" if not comparison.has_signal else "plain" if comparison.tied else "good",
         charts=charts(comparison),
+        files=file_checksums(comparison.sources),
         checksums={comparison.target: checksum((comparison.data, comparison.response))},
     )
 

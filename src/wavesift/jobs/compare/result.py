@@ -1,7 +1,6 @@
 """What `compare` returns."""
 
 from pathlib import Path
-from typing import Any
 
 from msgspec import json
 
@@ -9,18 +8,17 @@ from wavesift.io.csv_writer import write_csv
 from wavesift.io.output import all_or_none
 from wavesift.jobs.compare.page import charts, render
 from wavesift.jobs.compare.standings import Standings
+from wavesift.jobs.findings import Findings
+from wavesift.report.chart import Chart
 
 FILES = "comparison.json", "wavelengths.csv", "comparison.html"
 
 
-class Comparison(Standings):
+class Comparison(Standings, Findings):
     """The standings, with their page and files."""
 
-    def figures(self) -> dict[str, Any]:
-        """Return the page's Matplotlib figures by name."""
-        from wavesift.report.plotting import figures
-
-        return figures(charts(self))
+    def _charts(self, target: str | None) -> list[Chart]:
+        return charts(self)
 
     def page(self) -> str:
         """Return the findings as one HTML page."""

@@ -1,20 +1,25 @@
 """Running several methods on the same repeated, nested folds."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wavesift.arrays import Mask, Vector
+from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.assessment.division import divide
 from wavesift.assessment.nested import HeldOut
-from wavesift.assessment.splitters import for_new_samples, outer_folds
+from wavesift.assessment.splitters import Splitter, for_new_samples, outer_folds
+from wavesift.dataset.choosing import Conditions, Exclusions
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import Folds
+from wavesift.dataset.labels import find_batch
 from wavesift.dataset.partitions import count
 from wavesift.dataset.response import Response
+from wavesift.dataset.scales import Transform
 from wavesift.errors import InputError, unknown
+from wavesift.io.inputs import Table, as_spectra
 from wavesift.jobs.call import remembers_call
 from wavesift.jobs.compare.result import Comparison
 from wavesift.jobs.compare.standings import BASELINE, Entry
@@ -22,7 +27,6 @@ from wavesift.jobs.workers import Progress, Workers
 from wavesift.methods.budget import skipped_steps
 from wavesift.methods.recipe import Fitter, Recipe
 from wavesift.methods.table import COMPARED
-from wavesift.spectra import Spectra
 
 PREDICTIONS = 240  # held out for each method, which makes the luck of the folds small
 DEFAULT_MOST_REPEATS, MOST_REPEATS = 3, 100
@@ -37,7 +41,7 @@ class _Fold(NamedTuple):
 
 @remembers_call
 def compare(
-    spectra: Spectra,
+    spectra: Table,
     target: str,
     methods: str | Sequence[str] = COMPARED,
     *,
@@ -47,8 +51,16 @@ def compare(
     ranges: str | None = None,
     max_wavelengths: int | None = None,
     robust: bool | None = None,
+    transform: Transform | None = None,
+    exclude: Exclusions = None,
+    where: Conditions = None,
     group: str | None = None,
     batch: str | None = None,
+    for_batch: str | None = None,
+    split: str | None = None,
+    test: Table | None = None,
+    holdout: float | None = None,
+    interpolate: bool = False,
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -84,42 +96,81 @@ def compare(
             seed,
             max_wavelengths=None if name == BASELINE else max_wavelengths,
             robust=robust,
+            transform=transform,
         )
         for name in names
     ]
     if stray := [name for name in settings if name not in names]:
         raise unknown("compared method", stray[0], names)
     workers = Workers(jobs, scheduler, progress)
+    spectra, test = as_spectra(spectra), None if test is None else as_spectra(test)
     division = divide(
-        spectra, target, preprocess=preprocess, ranges=ranges, group=group, batch=batch
+        spectra,
+        target,
+        preprocess=preprocess,
+        ranges=ranges,
+        group=group,
+        batch=batch,
+        exclude=exclude,
+        where=where,
+        split=split,
+        test=test,
+        holdout=holdout,
+        interpolate=interpolate,
     )
     data, response = division.data, division.response
-    deals = _deals(data, seed, repeats)
+    if for_batch is not None:
+        for_batch = find_batch(for_batch, data.batch_names, response.name)
+        recipes = [replace(recipe, for_batch=for_batch) for recipe in recipes]
+    deals = _deals(data, for_new_samples(data, for_batch), seed, repeats)
     folds = [pair for deal in deals for pair in zip(deal.train, deal.test, strict=True)]
-    results = workers.run([(_fold, data, response, recipes, *fold) for fold in folds])
+    tasks = [(_fold, data, response, recipes, train, data.X[held]) for train, held in folds]
+    if division.test:
+        tasks.append((_fold, data, response, recipes, None, division.test[0].X))
+    results = workers.run(tasks)
+    on_test = {}
+    if division.test:
+        first, *_ = last = results.pop()
+        on_test = {
+            name: HeldOut(*division.test, fold.predicted, first.predicted)
+            for name, fold in zip(names, last, strict=True)
+        }
 
     by_method = dict(zip(names, zip(*results, strict=True), strict=True))
     predicted = {n: np.concatenate([f.predicted for f in by_method[n]]) for n in names}
-    rows = np.concatenate([np.flatnonzero(test) for _, test in folds])
-    held = data.take(rows), response.take(rows)
+    rows = np.concatenate([np.flatnonzero(held) for _, held in folds])
+    scans = data if for_batch is None else replace(data, batch_names=None)
+    tested = scans.take(rows), response.take(rows)
     entries = [
         Entry(
             method=name,
-            held_out=HeldOut(*held, predicted[name], predicted[BASELINE]),
+            held_out=HeldOut(*tested, predicted[name], predicted[BASELINE]),
             supports=np.array([fold.important for fold in by_method[name]]),
             n_selected=round(np.median([fold.n_selected for fold in by_method[name]])),
             seconds=float(np.median([fold.seconds for fold in by_method[name]])),
+            test=on_test.get(name),
         )
         for name in names
     ]
     entries.sort(key=lambda entry: np.nan_to_num(entry.rmse, nan=np.inf))
     notes = (*_budget_notes(max_wavelengths, preprocess), *division.notes)
-    if division.batch:
+    if for_batch:
+        notes = f'These errors are for {division.batch} "{for_batch}".', *notes
+    elif division.batch:
         notes = (
             f'Each "{division.batch}" was left out in turn: these errors are for a new one.',
             *notes,
         )
-    return Comparison(data, response, tuple(entries), len(deals[0]), len(deals), seed, notes)
+    return Comparison(
+        data,
+        response,
+        tuple(entries),
+        len(deals[0]),
+        len(deals),
+        seed,
+        notes,
+        (*spectra.sources, *(test.sources if test else ())),
+    )
 
 
 def _budget_notes(most: int | None, preprocess: str) -> Iterator[str]:
@@ -133,19 +184,18 @@ def _budget_notes(most: int | None, preprocess: str) -> Iterator[str]:
         yield f"{name} reads neighbours that the budget leaves out, so those models skip it."
 
 
-def _deals(data: Dataset, seed: int, repeats: int | None) -> list[Folds]:
-    splitter = for_new_samples(data)
+def _deals(data: Dataset, splitter: Splitter, seed: int, repeats: int | None) -> list[Folds]:
     first = outer_folds(data, splitter, seed)
-    if len(first) in (data.n_groups, count(data.batches)):
+    if len(first) <= count(data.batches) or len(first) == len(np.unique(data.groups[first.tested])):
         return [first]  # leaving one out is the same every time
     repeats = repeats or min(round(PREDICTIONS / data.n_groups), DEFAULT_MOST_REPEATS)
     return [first, *(outer_folds(data, splitter, seed, repeat) for repeat in range(1, repeats))]
 
 
 def _fold(
-    data: Dataset, response: Response, recipes: list[Recipe], train: Mask, test: Mask
+    data: Dataset, response: Response, recipes: list[Recipe], train: Mask | None, X: Matrix
 ) -> list[_Fold]:
-    fitter, X, found = Fitter(data, response, train), data.X[test], []
+    fitter, found = Fitter(data, response, train), []
     for recipe in recipes:
         start = perf_counter()
         fit = fitter.fit(recipe)

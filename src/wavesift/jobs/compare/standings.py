@@ -17,6 +17,7 @@ from wavesift.dataset.response import Response
 from wavesift.errors import unknown
 from wavesift.jobs.wording import aligned
 from wavesift.methods.selectors.selector import varying
+from wavesift.phrasing import phrased
 
 BASELINE = "pls"
 LINE = 100  # characters
@@ -31,6 +32,7 @@ class Entry:
     supports: Mask  # (outer fold of every repeat, channel); for `auto`, those that it stresses
     n_selected: int  # the median number of channels kept
     seconds: float  # the median for one fit
+    test: HeldOut | None = None  # by one more fit, to all the calibration samples
 
     @property
     def rmse(self) -> float:
@@ -86,6 +88,7 @@ class Standings:
     n_repeats: int
     seed: int
     notes: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()  # the files that were read
     command: str | None = None  # or the Python call, that made it
 
     def __getitem__(self, method: str) -> Entry:
@@ -146,8 +149,6 @@ class Standings:
             [fill(f"{self.target}: {self.conclusion()}", LINE), "", *rows, "", *remarks]
         )
 
-    __repr__ = summary
-
     def remarks(self) -> list[str]:
         """Return how to read the table, and what was left out or kept together."""
         return [
@@ -155,7 +156,7 @@ class Standings:
             "nested folds, the same for every method. Intervals are 95%. Stability is 1 if every "
             "fold keeps the same channels and 0 if they agree only by chance.",
             "The winner was picked on these errors, so its own is a little optimistic.",
-            *self.notes,
+            *map(phrased, self.notes),
         ]
 
     def records(self) -> list[dict[str, Any]]:
@@ -178,6 +179,11 @@ class Standings:
                     "n_selected": entry.n_selected,
                     "stability": entry.stability,
                     "seconds": entry.seconds,
+                    **(
+                        {"rmsep": entry.test.rmse, "n_test": len(entry.test.data)}
+                        if entry.test
+                        else {}
+                    ),
                 }
             )
         return records
@@ -206,6 +212,7 @@ def _row(entry: Entry) -> dict[str, str]:
         "Method": entry.method,
         "RMSECV": f"{entry.rmse:{style}} ({low:{style}} to {high:{style}})",
         "Against pls": "" if entry.method == BASELINE else against + f" {entry.verdict}" * clear,
+        **({"RMSEP": f"{entry.test.rmse:{style}}"} if entry.test else {}),
         "Kept": str(entry.n_selected),
         "Stability": "" if entry.stability is None else f"{entry.stability:.2f}",
         "s/fit": f"{entry.seconds:.2f}",

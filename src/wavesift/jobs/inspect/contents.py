@@ -1,18 +1,16 @@
 """What was read, in words, and what looks wrong with it."""
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from wavesift.arrays import Mask, Matrix
 from wavesift.errors import InputError, listing
+from wavesift.explore.scans import duplicates, saturated
 from wavesift.io.readers.roles import is_measured
+from wavesift.preprocessing.baselines import Splice
 from wavesift.spectra import Axis, Spectra
 from wavesift.spectra.column import spelled
-
-PLATEAU = 5  # neighbouring channels at exactly a scan's highest value: the detector's ceiling
 
 
 def facts(spectra: Spectra) -> dict[str, Any]:
@@ -21,7 +19,8 @@ def facts(spectra: Spectra) -> dict[str, Any]:
     is_whole = np.isfinite(X).all(axis=1)
     is_flat = is_whole & (X.max(axis=1) == X.min(axis=1)) & (X.shape[1] > 1)
     is_constant = (np.fmax.reduce(X) == np.fmin.reduce(X)) & (len(X) > 2)
-    steps = _steps(X[np.flatnonzero(is_whole)[:200]])
+    some = X[np.flatnonzero(is_whole)[:200]]
+    joins = Splice().learn(some, spectra.axis).joins if len(some) else ()
     columns = {name: _column(spectra, name) for name in spectra.table.columns}
     return {
         "n_spectra": len(X),
@@ -33,12 +32,12 @@ def facts(spectra: Spectra) -> dict[str, Any]:
         "signal": spectra.signal,
         "references": [name for name, column in columns.items() if "min" in column],
         "columns": columns,
-        "duplicates": [ids[rows].tolist() for rows in _identical(X)],
+        "duplicates": duplicates(X, ids),
         "flat": ids[is_flat].tolist(),
-        "saturated": ids[_saturated(X, is_constant) & ~is_flat].tolist(),
+        "saturated": ids[saturated(X) & ~is_flat].tolist(),
         "incomplete": ids[~is_whole].tolist(),
         "constant_channels": spectra.axis[is_constant].tolist(),
-        "steps": [spectra.axis[n].item() for n in steps if n + 1 not in spectra.axis.breaks],
+        "steps": [spectra.axis[join - 1].item() for join in joins],
         "notes": list(spectra.notes),
     }
 
@@ -100,37 +99,8 @@ def _column_in_words(column: dict[str, Any]) -> str:
     return f"{text}. {column['fault']}" if "fault" in column else text
 
 
-def _steps(X: Matrix) -> list[int]:
-    """Return the channels after which the spectra jump, as they do where two detectors meet."""
-    if not len(X) or X.shape[1] < 12:
-        return []
-    around = np.lib.stride_tricks.sliding_window_view(np.abs(np.diff(X)).mean(axis=0), 11)
-    # Noise and narrow bands never make one jump five times all ten round it. Under 1% is harmless.
-    floor = np.maximum(5 * np.delete(around, 5, axis=1).max(axis=1), 0.01 * np.abs(X).mean())
-    steps: list[int] = (np.flatnonzero(around[:, 5] > floor) + 5).tolist()
-    return steps if len(steps) < 5 else []  # no instrument has more detectors
-
-
 def _steps_in_words(axis: Axis, steps: list[float]) -> str:
-    at = np.searchsorted(axis.values, steps)
-    parts = zip(axis[[0, *at + 1]].tolist(), axis[[*at - 1, -1]].tolist(), strict=True)
     return (
         f"The spectra step at {listing(axis.label(x, x) for x in steps)}, as where detectors meet. "
-        "Smoothing and derivatives would spread a step; they stop at it if you calibrate with "
-        f"--range {','.join(f'{spelled(low)}-{spelled(high)}' for low, high in parts)}"
+        "Smoothing and derivatives would spread a step; start --preprocess with splice to close it."
     )
-
-
-def _identical(X: Matrix) -> list[list[int]]:
-    rows = defaultdict(list)
-    for row, spectrum in enumerate(X):
-        rows[hash(spectrum.tobytes())].append(row)
-    return [group for group in rows.values() if len(group) > 1]
-
-
-def _saturated(X: Matrix, is_constant: Mask) -> Mask:
-    if X.shape[1] < PLATEAU:
-        return np.zeros(len(X), dtype=bool)
-    highest = np.fmax.reduce(X, axis=1, where=~is_constant, initial=-np.inf, keepdims=True)
-    windows = np.lib.stride_tricks.sliding_window_view((highest == X) & ~is_constant, PLATEAU, 1)
-    return np.asarray(np.any(np.all(windows, axis=2), axis=1))

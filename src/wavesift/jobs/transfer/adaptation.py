@@ -96,11 +96,10 @@ def adapt(model: TargetModel, pairs: Pairs, notes: list[str]) -> Adaptation:
             "the same sample, and use 10 or more samples that span the range."
         )
     n, slope = int(pairs.groups.max()) + 1, float(update[1] * model.slope)
-    terms = (*model.predictor.terms, Term(model.domain.steps, update[2:] / slope))
     adapted = replace(
         model,
         standardisation=piecewise.fit(pairs.grid, pairs.source, pairs.dest),
-        predictor=replace(model.predictor, terms=terms),
+        predictor=model.predictor.plus(Term(model.domain.steps, update[2:] / slope)),
         offset=float(update[0] + update[1] * model.offset),
         slope=slope,
         rmsecv=rmsecv,

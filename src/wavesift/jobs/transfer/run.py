@@ -1,6 +1,7 @@
 """Calibration transfer: a model for another instrument, from samples measured on both."""
 
 from dataclasses import dataclass
+from dataclasses import replace as replace_fields
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from msgspec.structs import replace
 
 from wavesift.errors import InputError, expect, listing
+from wavesift.io.inputs import Table, as_spectra
 from wavesift.jobs.transfer.adaptation import Adaptation, Pairs, adapt
 from wavesift.jobs.transfer.piecewise import Alignment
 from wavesift.model.model import Model
@@ -39,23 +41,25 @@ class Transfer:
         return [adaptation.record() for adaptation in self.adaptations]
 
 
-def transfer(model: Model, source: Spectra, dest: Spectra, interpolate: bool = False) -> Transfer:
+def transfer(model: Model, source: Table, dest: Table, interpolate: bool = False) -> Transfer:
     """Adapt a model to another instrument. No reference values are needed.
 
     Parameters
     ----------
     model : Model
         From `load`, or a result's `model`.
-    source, dest : Spectra
+    source, dest : Spectra or DataFrame
         The same samples on the model's instrument and on the other, paired by id. The other may
         have its own grid, which the new model then reads.
     interpolate : bool
         Resample `source` if it is not on the model's grid.
     """
     expect(Model, "load", model)
-    expect(Spectra, "read", source, dest)
-    check_signal(source.signal, model.signal)
-    check_signal(dest.signal, model.signal or source.signal)
+    source, dest = as_spectra(source), as_spectra(dest)
+    check_signal(source, model)
+    check_signal(
+        replace_fields(dest, scale=None), model if model.signal else source
+    )  # any scale will do
     adaptations = []
     with one_blas_thread():
         for target in model.targets:
@@ -63,7 +67,9 @@ def transfer(model: Model, source: Spectra, dest: Spectra, interpolate: bool = F
             pairs = _paired(target, source, dest, interpolate, notes)
             adaptations.append(adapt(target, pairs, notes))
     targets = tuple(adaptation.model for adaptation in adaptations)
-    return Transfer(replace(model, targets=targets), tuple(adaptations))
+    return Transfer(
+        replace(model, targets=targets, scale=dest.scale, axis=dest.axis), tuple(adaptations)
+    )
 
 
 @np.errstate(all="ignore")

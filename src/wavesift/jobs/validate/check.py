@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from wavesift.arrays import Index, Mask, Vector
+from wavesift.assessment.agreement import Agreement, Outcome, agreement
 from wavesift.dataset.partitions import numbered
-from wavesift.jobs.validate.agreement import Agreement, Outcome, agreement
 from wavesift.jobs.validate.control_chart import ControlChart
 from wavesift.model.target import Predictions, TargetModel
 from wavesift.spectra import Spectra

@@ -10,7 +10,7 @@ from wavesift.jobs.validate.check import Check
 from wavesift.model import json_format
 from wavesift.model.model import Model
 from wavesift.report.chart import GREY, INK, ORANGE, RED, Chart, Level, Line, Mark, Panel, Scale
-from wavesift.report.layout import digest, fill
+from wavesift.report.layout import digest, file_checksums, fill
 from wavesift.report.sample_charts import (
     ERROR,
     MANY,
@@ -31,7 +31,9 @@ def render(checks: Sequence[Check], model: Model, command: str | None) -> str:
         checks=checks,
         command=command,
         summary=summary,
-        tones=TONES,
+        tone=lambda check: TONES[check.outcome],
+        verdict=summary.verdict_in_words,
+        files=file_checksums(checks[0].spectra.sources),
         charts=charts,
         model_checksum=sha256(json_format.encode(model)).hexdigest(),
         checksums={

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from wavesift.assessment.division import grouped
+from wavesift.dataset.choosing import Conditions, Exclusions, LeftOut, chosen, excluded_ids
 from wavesift.dataset.partitions import count, joined, numbered
 from wavesift.errors import InputError, expect, listing
+from wavesift.io.inputs import Table, as_spectra
 from wavesift.jobs.call import remembers_call
 from wavesift.jobs.validate.check import Check
 from wavesift.jobs.validate.result import Validation
@@ -23,11 +25,13 @@ FEWEST_SAMPLES = 4  # a line through all but one of them still has an error
 @remembers_call
 def validate(
     model: Model,
-    spectra: Spectra,
+    spectra: Table,
     target: str | Sequence[str] | None = None,
     *,
     lab_error: float | Mapping[str, float] | None = None,
     group: str | None = None,
+    exclude: Exclusions = None,
+    where: Conditions = None,
     order: str | None = None,
     interpolate: bool = False,
 ) -> Validation:
@@ -37,22 +41,26 @@ def validate(
     ----------
     model : Model
         From `load`, or a result's `model`.
-    spectra : Spectra
-        From `read`, with a column named as the target.
+    spectra : Spectra or DataFrame
+        With a column named as the target.
     target : str or list of str
         By default, every target of the model that has such a column.
     lab_error : float or dict
         The standard error of the reference method, by target if there are several.
     group : str
         A column whose equal values mark scans of one sample.
+    exclude, where
+        As for `calibrate`.
     order : str
         A column of numbers or ISO dates that gives the measurement order; by default, the rows do.
     interpolate : bool
         Resample spectra that are on another grid.
     """
     expect(Model, "load", model)
-    expect(Spectra, "read", spectra)
-    check_signal(spectra.signal, model.signal)
+    spectra = as_spectra(spectra)
+    check_signal(spectra, model)
+    left_out: list[LeftOut] = []
+    spectra = chosen(spectra, excluded_ids(exclude, spectra), where, left_out)
     targets = {each.name: each for each in model.chosen(target or _with_references(model, spectra))}
     if lab_error is not None and not isinstance(lab_error, Mapping):
         if len(targets) > 1:
@@ -63,7 +71,7 @@ def validate(
         raise InputError(f"A lab error is 0 or more, not {listing(lab_errors.values())}.")
     spectra = _in_order(spectra, order) if order else spectra
     checks = (
-        _check(each, spectra, lab_errors.get(name), group, interpolate)
+        _check(each, spectra, lab_errors.get(name), group, interpolate, list(map(str, left_out)))
         for name, each in targets.items()
     )
     return Validation(tuple(checks), model)
@@ -102,8 +110,9 @@ def _check(
     lab_error: float | None,
     group: str | None,
     interpolate: bool,
+    notes: list[str],
 ) -> Check:
-    name, notes = spectra.column_name(model.name), list[str]()
+    name = spectra.column_name(model.name)
     known = np.isfinite(spectra.reference(name))
     found = model.assess(spectra, interpolate)
     usable = known & np.isfinite(found.predicted)

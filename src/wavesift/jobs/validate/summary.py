@@ -2,11 +2,12 @@
 
 from math import isnan
 
+from wavesift.assessment.agreement import Significance
 from wavesift.errors import listing
-from wavesift.jobs.validate.agreement import Significance
 from wavesift.jobs.validate.check import Check
 from wavesift.jobs.wording import lay_out
 from wavesift.model.limits import FLAGS
+from wavesift.phrasing import phrased
 
 ADVISED_SAMPLES = 20
 
@@ -19,9 +20,11 @@ def summarise(check: Check) -> str:
 
 def verdict_in_words(check: Check) -> str:
     if not check.outliers.any():
-        return _verdict(check)
+        return phrased(_verdict(check))
     names = listing(f'"{name}"' for name in dict.fromkeys(check.spectra.ids[check.outliers]))
-    verdict = _verdict(check.judged).replace("Passed:", "Passed with a warning. There is", 1)
+    verdict = phrased(_verdict(check.judged)).replace(
+        "Passed:", "Passed with a warning. There is", 1
+    )
     return f"{verdict} That leaves out {names}, missed by far: check the lab value and the scan."
 
 

@@ -1,0 +1,126 @@
+"""The rows that the user keeps or leaves out: `exclude`, `where` and `split`."""
+
+import operator
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wavesift.arrays import Mask, Texts
+from wavesift.dataset.labels import labels as column_of
+from wavesift.errors import InputError, listing, unknown
+from wavesift.spectra import Spectra
+from wavesift.spectra.spectra import folded
+
+Exclusions = str | PathLike[str] | Iterable[object] | None
+Conditions = str | Sequence[str] | None
+
+CONDITION = re.compile(r"(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.*)", re.DOTALL)
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    reason: str  # it follows "Left out 3 of 60 spectra"
+    ids: Texts
+    among: int
+
+    def __str__(self) -> str:
+        names = listing(f'"{name}"' for name in dict.fromkeys(self.ids))
+        return f"Left out {len(self.ids)} of {self.among} spectra {self.reason}: {names}."
+
+
+def without(spectra: Spectra, rows: Mask, reason: str, left_out: list[LeftOut]) -> Spectra:
+    """Return the spectra less these rows, which are put on record."""
+    if not rows.any():
+        return spectra
+    left_out.append(LeftOut(reason, spectra.ids[rows], len(rows)))
+    return spectra.take(~rows)
+
+
+def chosen(
+    spectra: Spectra, excluded: list[str], where: Conditions, left_out: list[LeftOut]
+) -> Spectra:
+    """Return the spectra that meet the conditions and are not excluded."""
+    conditions = [where] if isinstance(where, str) else list(where or ())
+    said = " and ".join(conditions)
+    if not (kept := meeting(spectra, conditions)).any():
+        raise InputError(f"No spectrum meets {said}.")
+    spectra = without(spectra, ~kept, f"that do not meet {said}", left_out)
+    if (named := pd.Index(spectra.ids).isin(excluded)).all():
+        raise InputError("Every sample is excluded.")
+    return without(spectra, named, "as asked", left_out)
+
+
+def excluded_ids(exclude: Exclusions, *among: Spectra | None) -> list[str]:
+    """Return the ids that are named, in lists with commas or in files. Each must exist."""
+    if exclude is None:
+        return []
+    known = {name for spectra in among if spectra is not None for name in spectra.ids}
+    names = []
+    for item in map(str, [exclude] if isinstance(exclude, str | PathLike) else exclude):
+        if item in known:
+            names.append(item)
+        elif len(item) < 256 and Path(item).is_file():
+            names += _listed(Path(item), known)
+        else:
+            names += [name.strip() for name in item.split(",") if name.strip()]
+    if stray := [name for name in names if name not in known]:
+        raise unknown("sample or file to exclude", stray[0], sorted(known))
+    return names
+
+
+def meeting(spectra: Spectra, conditions: Iterable[str]) -> Mask:
+    """Return the rows that meet every condition. Several values for one column mean any of them."""
+    kept, any_of = np.ones(len(spectra), dtype=bool), dict[str, Mask]()
+    for condition in conditions:
+        if not (parts := CONDITION.fullmatch(condition.strip())):
+            raise InputError(f'"{condition}" is no condition. Write year=2024, or use !=, < or >.')
+        name, sign, value = parts.groups()
+        labels = pd.Series(column_of(spectra, name))
+        if sign in ORDERINGS:
+            kept &= ORDERINGS[sign](*_ordered(labels, value, name)).to_numpy()
+        elif sign == "!=":
+            kept &= ~_equal(labels, value, name)
+        else:
+            any_of[folded(name)] = any_of.get(folded(name), False) | _equal(labels, value, name)
+    return np.logical_and.reduce([kept, *any_of.values()])
+
+
+def _equal(labels: pd.Series, value: str, name: str) -> Mask:
+    """A value that no row has is a typo, and would silently keep or drop the wrong rows."""
+    rows = labels.str.strip().str.casefold() == value.casefold()
+    if not rows.any():  # 5 for 5.0
+        rows = pd.to_numeric(labels, errors="coerce") == pd.to_numeric(value, errors="coerce")
+    if not rows.any():
+        raise unknown(f'value of "{name}"', value, labels[labels != ""].unique())
+    return rows.to_numpy()
+
+
+def _ordered(labels: pd.Series, value: str, name: str) -> tuple[pd.Series, object]:
+    """Return the column and the value as numbers, or else as dates. Empty cells meet nothing."""
+    both = pd.concat([labels, pd.Series([value])], ignore_index=True)
+    keys = pd.to_numeric(both, errors="coerce")
+    if keys.isna().iloc[-1]:  # 01/02/2024 is ambiguous, so only ISO dates are taken
+        keys = pd.to_datetime(both, format="ISO8601", errors="coerce", utc=True)
+    if (bad := keys.isna() & ((both != "") | (both.index == len(labels)))).any():
+        raise InputError(
+            f'"{both[bad].iloc[-1]}" cannot be ordered: < and > on "{name}" need numbers, or dates '
+            "such as 2024-02-01."
+        )
+    return keys.iloc[:-1], keys.iloc[-1]
+
+
+def _listed(path: Path, known: set[str]) -> list[str]:
+    """Return the ids of a file: one a line, or in the first column, perhaps under a heading."""
+    lines = [line.strip() for line in path.read_text("utf-8-sig", "replace").splitlines()]
+    cells = [[line] if line in known else re.split("[,;\t]", line) for line in lines if line]
+    cells = [[cell.strip().strip('"') for cell in row if cell.strip()] for row in cells]
+    rows = [row for row in cells if row]
+    if len(rows) == 1:
+        return rows[0]
+    return [row[0] for number, row in enumerate(rows) if number or row[0] in known]

@@ -1,0 +1,44 @@
+"""Scans that are not fit to use, and the view in which the rest are compared."""
+
+import numpy as np
+import pandas as pd
+
+from wavesift.arrays import Mask, Matrix, Texts
+from wavesift.dataset.partitions import identical
+from wavesift.preprocessing.candidates import FEWEST_CHANNELS, unscalable, windows
+from wavesift.preprocessing.chain import Chain
+from wavesift.preprocessing.steps import SNV, SavitzkyGolay
+from wavesift.spectra.axis import Axis
+
+PLATEAU = 5  # neighbouring channels at exactly a scan's highest value: the detector's ceiling
+LARGEST = 1e75  # the fourth power of more overflows; such a number stands for a missing one
+
+
+def incomplete(X: Matrix) -> Mask:
+    return ~((X.min(axis=1) >= -LARGEST) & (X.max(axis=1) <= LARGEST))
+
+
+def saturated(X: Matrix) -> Mask:
+    """Return the scans with a plateau at their highest value. Constant channels do not count."""
+    varies = (np.fmax.reduce(X) != np.fmin.reduce(X)) | (len(X) <= 2)
+    at_top = (np.fmax.reduce(X, axis=1, where=varies, initial=-np.inf, keepdims=True) == X) & varies
+    rows = at_top.sum(axis=1) >= PLATEAU
+    if rows.any():
+        rows[rows] = (
+            np.lib.stride_tricks.sliding_window_view(at_top[rows], PLATEAU, 1).all(2).any(1)
+        )
+    return rows
+
+
+def duplicates(X: Matrix, ids: Texts) -> list[list[str]]:
+    """Return the ids of each set of identical spectra."""
+    first = identical(X)
+    repeated = np.bincount(first)[first] > 1
+    return pd.Series(ids[repeated]).groupby(first[repeated]).agg(list).tolist()
+
+
+def shape_view(X: Matrix, axis: Axis) -> Chain:
+    """Return SNV and a first derivative, which show the chemistry without the scatter."""
+    if len(axis) < FEWEST_CHANNELS or unscalable(X, axis).any():
+        return ()
+    return SNV(), SavitzkyGolay(windows(axis)[-1], 2, 1)

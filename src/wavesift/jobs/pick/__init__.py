@@ -1,0 +1,1 @@
+"""`pick`: which samples to send to the lab."""
