@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from time import monotonic
+from typing import Any
 
 QUIET = 5.0  # seconds between progress lines where there is no terminal
 
@@ -62,7 +63,10 @@ def emit(document: object) -> None:
     """Print JSON; a number that is not finite becomes null."""
     from msgspec import json
 
-    print(json.encode(document, enc_hook=lambda value: value.tolist()).decode())
+    def plain(value: Any) -> object:
+        return str(value) if isinstance(value, str) else value.tolist()
+
+    print(json.encode(document, enc_hook=plain).decode())
 
 
 class Notes(logging.Handler):

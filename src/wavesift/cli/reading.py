@@ -77,10 +77,15 @@ def read_test_spectra(path: str, args: Namespace) -> Spectra:
 
 
 def stream_spectra(paths: Sequence[str], args: Namespace) -> Iterator[Spectra]:
-    """Yield the spectra in these files, some at a time, and print what was guessed about them."""
+    """Yield the spectra in these files, some at a time, and print all but routine notes."""
     from wavesift.io.readers import read_chunks
+    from wavesift.io.readers.notes import Routine
 
-    return map(_noted, read_chunks(paths, **_keywords(paths, args)))
+    for spectra in read_chunks(paths, **_keywords(paths, args)):
+        for text in spectra.notes:
+            if not isinstance(text, Routine):
+                note(text)
+        yield spectra
 
 
 def data_paths(args: Namespace) -> list[str]:
@@ -108,7 +113,7 @@ def _keywords(paths: Sequence[str], args: Namespace) -> dict[str, Any]:
 
     def unfit(paths: Sequence[str]) -> set[str]:
         stated = _without_lab_options(keywords) if args.reference else keywords
-        return set(unfit_options([source.path for source in find_sources(paths, None)], stated))
+        return set(unfit_options(find_sources(paths, None), stated))
 
     keywords = {name: getattr(args, name) for name in OPTIONS}
     others = set() if list(paths) == data_paths(args) else unfit(paths) - unfit(data_paths(args))

@@ -1,11 +1,13 @@
 """From files to Spectra."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from wavesift.errors import InputError
 from wavesift.io.readers import sizes
@@ -13,7 +15,7 @@ from wavesift.io.readers.folders import Source, find_sources
 from wavesift.io.readers.formats import LAB, open_sheets, unfit_options
 from wavesift.io.readers.joining import averaged, join
 from wavesift.io.readers.keys import restarting
-from wavesift.io.readers.notes import Notes
+from wavesift.io.readers.notes import Notes, as_one
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.parts import on_one_axis, read_parts
 from wavesift.io.readers.scales import on_one_scale, refuse_other_kind
@@ -22,7 +24,7 @@ from wavesift.io.readers.tables.lab import read_lab_table
 from wavesift.spectra import Spectra
 from wavesift.spectra.matching import same_grid
 
-Name: TypeAlias = str | PathLike[str]
+Data: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 CHUNK_VALUES = 2_000_000
 RENAMED = "files that each number from 1 hold different samples, named by file (--same-samples)"
@@ -30,8 +32,10 @@ RENAMED = "files that each number from 1 hold different samples, named by file (
 __all__ = ["read", "read_chunks"]
 
 
-def read(*paths: Name | Iterable[Name], reference: Name | None = None, **options: Any) -> Spectra:
+def read(*paths: Data | Iterable[Data], reference: Data | None = None, **options: Any) -> Spectra:
     """Return the spectra in these files and folders, with the lab values in `reference` joined.
+
+    A DataFrame, of spectra or of lab values, is read as its CSV would be.
 
     The format and layout are found from the content, and `notes` says what was guessed. The
     keywords that override a guess are those of the command line: `sheet`, `block`, `encoding`,
@@ -39,8 +43,12 @@ def read(*paths: Name | Iterable[Name], reference: Name | None = None, **options
     `interpolate`, `average`, `same_samples`, `by_position`, `reference_sheet`, `reference_id`, ...
     """
     settings, notes = Options(**options), Notes()
-    lab_file = Path(reference).expanduser() if reference else None
-    sources = _sources(paths, lab_file, settings)
+    lab = None
+    if isinstance(reference, pd.DataFrame):
+        lab = Source(Path("the DataFrame of lab values"), frame=reference)
+    elif reference:
+        lab = Source(Path(reference).expanduser())
+    sources = _sources(paths, lab, settings)
     parts, size = [], 0
     for part in read_parts(sources, settings, notes, streamed=False):
         parts.append(part)
@@ -50,16 +58,17 @@ def read(*paths: Name | Iterable[Name], reference: Name | None = None, **options
     if not settings.same_samples and (apart := restarting(whole.ids, whole)).any():
         whole.ids = np.where(apart, whole.origins + ":" + whole.ids, whole.ids)
         notes.add(whole.source, [RENAMED])
-    if lab_file or settings.reference_sheet:
-        whole = _with_reference(whole, lab_file or sources[0].path, settings, notes)
+    if lab or settings.reference_sheet:
+        whole = _with_reference(whole, lab or sources[0], settings, notes)
     if settings.average:
         count, whole = len(whole.X), averaged(whole)
         notes.add(whole.source, [f"{count} spectra averaged by id into {len(whole.X)}"])
-    return whole.spectra(notes.news())
+    spectra = whole.spectra(notes.news())
+    return spectra if any(s.frame is None for s in sources) else replace(spectra, files=None)
 
 
 def read_chunks(
-    *paths: Name | Iterable[Name], reference: Name | None = None, **options: Any
+    *paths: Data | Iterable[Data], reference: Data | None = None, **options: Any
 ) -> Iterator[Spectra]:
     """Yield the spectra that `read` returns, some at a time, with each note only once.
 
@@ -67,7 +76,7 @@ def read_chunks(
     need all the ids, so with those there is a single chunk.
     """
     settings, notes = Options(**options), Notes()
-    if reference or settings.reference_sheet or settings.average:
+    if reference is not None or settings.reference_sheet or settings.average:
         yield read(*paths, reference=reference, **options)
         return
     known: dict[str, tuple[str, str]] = {}
@@ -91,28 +100,34 @@ def _chunks(parts: Iterable[Part]) -> Iterator[list[Part]]:
 
 
 def _sources(
-    paths: Iterable[Name | Iterable[Name]], lab_file: Path | None, options: Options
+    paths: Iterable[Data | Iterable[Data]], lab: Source | None, options: Options
 ) -> list[Source]:
-    """Return the files to read, having refused the options that none of them could obey."""
-    if any(hasattr(path, "columns") for path in paths):
-        raise InputError("read takes files. Save the table with to_csv, or use an estimator.")
-    groups = ([path] if isinstance(path, str | PathLike) else path for path in paths)
-    sources = find_sources([path for group in groups for path in group], lab_file)
-    stated = {k: v for k, v in vars(options).items() if not (lab_file and k in LAB)}
-    unfit = dict.fromkeys(unfit_options((s.path for s in sources), stated), sources[0].path)
-    if lab_file:
+    """Return what is to be read, having refused the options that none of it could obey."""
+    groups = ([p] if isinstance(p, str | PathLike | pd.DataFrame) else p for p in paths)
+    given = [path for group in groups for path in group]
+    frames = [frame for frame in given if isinstance(frame, pd.DataFrame)]
+    names = [name for name in given if not isinstance(name, pd.DataFrame)]
+    sources = find_sources(names, lab.path if lab else None)
+    for n, frame in enumerate(frames, 1):
+        label = "DataFrame" if len(frames) == 1 else f"DataFrame {n}"
+        sources.append(Source(Path(f"the {label}"), label=label, frame=frame))
+    if not sources:
+        raise InputError("No file of spectra was given.")
+    stated = {k: v for k, v in vars(options).items() if not (lab and k in LAB)}
+    unfit = dict.fromkeys(unfit_options(sources, stated), sources[0].path)
+    if lab:
         own = vars(options.of_reference())
-        unfit |= {f"reference_{name}": lab_file for name in unfit_options([lab_file], own)}
+        unfit |= {f"reference_{name}": lab.path for name in unfit_options([lab], own)}
     for name, path in unfit.items():
-        advice = "Give --reference too" if name in LAB and not lab_file else "Leave it out"
+        advice = "Give --reference too" if name in LAB and not lab else "Leave it out"
         raise InputError(f"--{name.replace('_', '-')} does not apply to {path}. {advice}.")
     return sources
 
 
-def _with_reference(part: Part, path: Path, options: Options, notes: Notes) -> Part:
+def _with_reference(part: Part, source: Source, options: Options, notes: Notes) -> Part:
     """Return the spectra joined to the first sheet of the file that fits them."""
     errors, own = [], options.of_reference()
-    with open_sheets(path, own) as sheets:
+    with open_sheets(source, own) as sheets:
         attempts = []
         for sheet in sheets:
             try:
@@ -124,5 +139,5 @@ def _with_reference(part: Part, path: Path, options: Options, notes: Notes) -> P
         raise errors[0]
     lab, sheet, part, joined = min(attempts, key=lambda attempt: attempt[0].ids is None)
     others = ["other sheets fit too, and are NOT read (--reference-sheet)"] * (len(attempts) > 1)
-    notes.add(lab.name, ["; ".join(sheet.notes), *joined, *others])
+    notes.add(lab.name, [as_one(sheet.notes), *joined, *others])
     return part

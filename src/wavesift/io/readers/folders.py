@@ -10,6 +10,8 @@ from itertools import takewhile
 from os import PathLike
 from pathlib import Path, PurePath
 
+import pandas as pd
+
 from wavesift.errors import InputError
 
 NOT_DATA = re.compile(
@@ -21,11 +23,12 @@ RESULTS = {"wavelengths.csv": ("model.json", "comparison.json")}  # ours, if bes
 
 @dataclass(frozen=True)
 class Source:
-    """A file to read."""
+    """A file to read, or a DataFrame."""
 
-    path: Path
-    in_folder: bool  # found rather than named, so it may be something other than spectra
-    label: str  # the id of its spectrum, if it holds one without an id
+    path: Path  # for a DataFrame, only what messages call it
+    in_folder: bool = False  # found rather than named, so it may be something other than spectra
+    label: str = ""  # the id of its spectrum, if it holds one without an id
+    frame: pd.DataFrame | None = None
 
 
 def find_sources(names: Iterable[str | PathLike[str]], reference: Path | None) -> list[Source]:
@@ -36,8 +39,6 @@ def find_sources(names: Iterable[str | PathLike[str]], reference: Path | None) -
             raise InputError(f"{path} is a pipe or device. Save the spectra to a file first.")
         for file in _files_below(path, reference) if path.is_dir() else [path]:
             found.setdefault(file.resolve(), (file, path.is_dir()))
-    if not found:
-        raise InputError("No file of spectra was given.")
     labels = distinct_names(list(found), [_stem(file) for file, _ in found.values()])
     return [Source(*where, label) for where, label in zip(found.values(), labels, strict=True)]
 

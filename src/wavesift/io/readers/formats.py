@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path
 
 import numpy as np
 
 from wavesift.errors import InputError
 from wavesift.io.readers import sizes
+from wavesift.io.readers.folders import Source
 from wavesift.io.readers.instruments.binary import Binary
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import NoSpectraError, Scans
 from wavesift.io.readers.tables import read_sheets
-from wavesift.io.readers.tables.parquet import parquet_sheet
+from wavesift.io.readers.tables.frames import frame_sheet, parquet_sheet
 from wavesift.io.readers.tables.sheet import Sheet
 from wavesift.io.readers.tables.text import Lines, open_text, unpacked_size
 from wavesift.io.readers.tables.workbook import workbook_sheets
@@ -35,6 +35,7 @@ FORMATS: dict[str, tuple[bytes | None, set[str]]] = {
     "FOSS": (None, set()),
     "workbook": (rb"PK\x03\x04|\xd0\xcf\x11\xe0", TABLE | LAB | {"sheet"}),
     "Parquet": (rb"PAR1", TABLE),
+    "DataFrame": (None, TABLE),
     "text": (None, TABLE | {"encoding", "separator"}),
 }
 ENDINGS = {".spc": "SPC", ".nir": "FOSS", ".cal": "FOSS"}  # binary formats without a signature
@@ -49,16 +50,16 @@ REFUSED = {  # by how the file starts, or for containers that many programs use,
 }
 
 
-def read_file(path: Path, options: Options, streamed: bool) -> Iterator[Scans]:
+def read_file(source: Source, options: Options, streamed: bool) -> Iterator[Scans]:
     """Yield a file's spectra. If `streamed`, tables of any length are allowed."""
-    start = _start(path)
+    path, start = source.path, _start(source)
     for marks, advice in REFUSED.items():
         if any(
             start.startswith(m) if type(m) is bytes else path.suffix.lower() == m for m in marks
         ):
             raise NoSpectraError(f"{path} is {advice}, and read that.")
-    if (kind := _format(path, start)) in ("workbook", "Parquet", "text"):
-        with open_sheets(path, options, streamed) as sheets:
+    if (kind := _format(source, start)) in ("workbook", "Parquet", "DataFrame", "text"):
+        with open_sheets(source, options, streamed) as sheets:
             yield from read_sheets(sheets, options)
         return
     sizes.check_size(str(path), path.stat().st_size, sizes.FILE_BYTES)
@@ -69,9 +70,12 @@ def read_file(path: Path, options: Options, streamed: bool) -> Iterator[Scans]:
 
 
 @contextmanager
-def open_sheets(path: Path, options: Options, streamed: bool = False) -> Iterator[list[Sheet]]:
+def open_sheets(source: Source, options: Options, streamed: bool = False) -> Iterator[list[Sheet]]:
     """Yield the tables in a file: its sheets, or the one that it is."""
-    if (kind := _format(path, _start(path))) == "workbook":
+    path, kind = source.path, _format(source, _start(source))
+    if source.frame is not None:
+        yield [frame_sheet(str(path), source.frame)]
+    elif kind == "workbook":
         yield workbook_sheets(path, options.sheets)
     elif kind == "Parquet":
         yield [parquet_sheet(path, streamed)]
@@ -82,17 +86,19 @@ def open_sheets(path: Path, options: Options, streamed: bool = False) -> Iterato
             yield [Lines(str(path), file).sheet(options)]
 
 
-def unfit_options(paths: Iterable[Path], options: Mapping[str, object]) -> list[str]:
+def unfit_options(sources: Iterable[Source], options: Mapping[str, object]) -> list[str]:
     """Return the stated options that the format of none of these files can obey."""
     unfit = {name for name, value in options.items() if value is not None and value is not False}
     unfit &= FORMATS["workbook"][1] | FORMATS["text"][1]
-    for path in paths:
-        unfit -= FORMATS[_format(path, _start(path))][1] if unfit else set()
+    for source in sources:
+        unfit -= FORMATS[_format(source, _start(source))][1] if unfit else set()
     return sorted(unfit)
 
 
-def _format(path: Path, start: bytes) -> str:
-    by_ending = ENDINGS.get(path.suffix.lower()) if b"\0" in start else None
+def _format(source: Source, start: bytes) -> str:
+    if source.frame is not None:
+        return "DataFrame"
+    by_ending = ENDINGS.get(source.path.suffix.lower()) if b"\0" in start else None
     start = start[2::2] if start.startswith(b"\xff\xfe") else start  # Notepad's UTF-16
     known = (kind for kind, (mark, _) in FORMATS.items() if mark and re.match(mark, start))
     return next(
@@ -100,9 +106,11 @@ def _format(path: Path, start: bytes) -> str:
     )
 
 
-def _start(path: Path) -> bytes:
+def _start(source: Source) -> bytes:
+    if source.frame is not None:
+        return b""
     try:
-        with path.open("rb") as file:
+        with source.path.open("rb") as file:
             return file.read(1024)
     except OSError as error:
-        raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
+        raise InputError(f"{source.path} cannot be opened: {error.strerror}.") from None

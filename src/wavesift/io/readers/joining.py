@@ -8,6 +8,7 @@ import pandas as pd
 from wavesift.arrays import Index, Mask
 from wavesift.errors import InputError, listing
 from wavesift.io.readers.keys import ADVICE, Pair, find_pair, same_samples_advice
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Ids, LabTable, Part
 from wavesift.spectra.column import Column, spelled
@@ -47,7 +48,11 @@ def _by_key(
     part: Part, lab: LabTable, pair: Pair, options: Options
 ) -> tuple[Part, dict[str, Column], list[str]]:
     """Return the spectra under the ids that they are joined on, their lab values, and notes."""
-    own, theirs, notes = pair.own.texts, pair.theirs.texts, [f"joined on {pair}"]
+    own, theirs, notes = (
+        pair.own.texts,
+        pair.theirs.texts,
+        list[str]([Routine(f"joined on {pair}")]),
+    )
     counts = [{str(n + start) for n in range(len(own))} for start in (0, 1)]
     if len(own) > 1 and [set(own), set(theirs)] in (counts, counts[::-1]):
         raise InputError(

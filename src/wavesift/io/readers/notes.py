@@ -6,6 +6,16 @@ from collections.abc import Iterable
 MOST = 30
 
 
+class Routine(str):
+    """A note that only restates an ordinary layout: nothing was left out, changed or doubted."""
+
+
+def as_one(notes: list[str]) -> str:
+    """Return several notes as one, which is routine if they all are."""
+    is_routine = all(isinstance(note, Routine) for note in notes)
+    return (Routine if is_routine else str)("; ".join(notes))
+
+
 class Notes:
     """Notes by their text, each with the files that it applies to."""
 
@@ -20,11 +30,15 @@ class Notes:
 
     def news(self) -> list[str]:
         """Return the notes made since the last call, as sentences."""
-        fresh = list(self._sources.items())[self._told :]
+        fresh = list(self._sources)[self._told :]
         self._told += len(fresh)
+        # Of too many, the routine ones go first. Those on a lab table, at the end, always stay.
+        spare = sorted(fresh[:-10][::-1], key=lambda note: not isinstance(note, Routine))
+        hidden = dict.fromkeys(spare[: max(len(fresh) - MOST, 0)])
         lines = []
-        # Where there are too many, those on a lab table come last and must still be seen.
-        for note, sources in fresh if len(fresh) <= MOST else fresh[: MOST - 10] + fresh[-10:]:
-            more = f" and {len(sources) - 1} more" if len(sources) > 1 else ""
-            lines.append(f"{next(iter(sources))}{more}: {note}.")
-        return lines + [f"{len(fresh) - MOST} more notes like these."] * (len(fresh) > MOST)
+        for note in (note for note in fresh if note not in hidden):
+            first, *others = self._sources[note]
+            more = f" and {len(others)} more" if others else ""
+            lines.append(type(note)(f"{first}{more}: {note}."))
+        kind = type(as_one([*hidden]))
+        return lines + [kind(f"{len(hidden)} more notes like these.")] * bool(hidden)

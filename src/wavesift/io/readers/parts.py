@@ -64,7 +64,7 @@ def on_one_axis(parts: list[Part], options: Options, notes: Notes) -> list[Part]
 def _file_parts(
     source: Source, options: Options, notes: Notes, streamed: bool, among_others: bool
 ) -> Iterator[Part]:
-    blocks = read_file(source.path, options, streamed)
+    blocks = read_file(source, options, streamed)
     first = next(blocks)
     parts = _named(chain([first], blocks), source, options, notes, among_others)
     if streamed and not first.lab_tables:

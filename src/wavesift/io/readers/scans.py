@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from wavesift.arrays import Index, Matrix, Vector
 from wavesift.errors import InputError
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.spectra import Axis, Spectra
 from wavesift.spectra.axis import ends
@@ -81,7 +82,7 @@ class Part:
         """Return the finished record."""
         values: dict[str, Any] = {name: column.values() for name, column in self.columns.items()}
         table = pd.DataFrame(values, index=pd.RangeIndex(len(self.X)))
-        about = self.signal, (*notes,), self.id_name, self.columns, self.files
+        about = self.signal, (*notes,), self.id_name, self.columns, self.files, self.scale
         return Spectra(self.X, self.axis, self.ids, table, *about)
 
 
@@ -97,6 +98,7 @@ def stacked(parts: Sequence[Part]) -> Part:
         origins=np.concatenate([part.origins for part in parts]),
         columns=stacked_columns(parts),
         signal=next((part.signal for part in parts if part.signal), None),
+        scale=next((part.scale for part in parts if part.scale), None),
         has_ids=any(part.has_ids for part in parts),
     )
 
@@ -141,7 +143,9 @@ def ascending(scans: Scans, source: str, options: Options) -> tuple[Index | None
         scans.notes.append("the channels are out of order, and were sorted by position")
     unit = options.unit or scans.unit
     if unit is None and (unit := _usual_unit(values)):
-        scans.notes.append(f"no unit is stated; by its range the axis is in {unit} (--unit)")
+        scans.notes.append(
+            Routine(f"no unit is stated; by its range the axis is in {unit} (--unit)")
+        )
     axis = Axis.of(values, None if unit == "none" else unit)
     return None if np.array_equal(order, np.arange(n_channels)) else order, axis
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wavesift.io.readers.instruments.binary import Binary
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Scans
 from wavesift.spectra.spectra import find_name
@@ -33,11 +34,12 @@ def read(file: Binary, options: Options) -> Scans:
     )
     is_ratio = name == "ratio" or (is_first_version and kind != RAW)
     note = "ASD scan divided by its white reference" if name == "ratio" else f"ASD {name} values"
+    note += " (--block raw, white or ratio)" * (len(spectra) > 1)
     return Scans(
         spectra[name][None],
         first + step * np.arange(points),
         unit="nm",
         signal=SIGNALS.get(kind) if is_ratio else None,
         scale=("fractions" if kind in SIGNALS else None) if is_ratio else "counts",
-        notes=[note + " (--block raw, white or ratio)" * (len(spectra) > 1)],
+        notes=[Routine(note) if is_ratio else note],
     )

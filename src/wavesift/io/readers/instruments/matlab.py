@@ -16,6 +16,7 @@ from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.errors import InputError, listing
 from wavesift.io.readers import sizes
 from wavesift.io.readers.instruments.binary import Binary
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Scans
 from wavesift.io.readers.tables.headers import are_channels, channel_groups
@@ -55,8 +56,10 @@ def read(file: Binary, options: Options) -> Scans:
             f'{file.path}: "{name}" has {is_channel.sum()} channels but "{chosen.axis_name}" has '
             f"{len(positions)}. Say which columns are channels with --channels FIRST-LAST."
         )
-    notes = [f'spectra from the matrix "{name}"']
-    notes += [f"positions from {chosen.axis_name or 'its labels'}"] * (positions is not None)
+    notes: list[str] = [Routine(f'spectra from the matrix "{name}"')]
+    notes += [Routine(f"positions from {chosen.axis_name or 'its labels'}")] * (
+        positions is not None
+    )
     scans = Scans(X[:, is_channel], positions, unit=unit_in(chosen.axis_name), notes=notes)
     scans.ids = chosen.row_labels if len(chosen.row_labels or ()) == len(X) else None
     labels = chosen.column_labels or [f"column {n + 1}" for n in range(X.shape[1])]

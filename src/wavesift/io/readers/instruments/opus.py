@@ -11,6 +11,7 @@ import numpy as np
 
 from wavesift.extras import require
 from wavesift.io.readers.instruments.binary import Binary
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import NoSpectraError, Scans
 from wavesift.io.readers.wording import signal_in
@@ -55,7 +56,8 @@ def read(file: Binary, options: Options) -> Scans:
     except (KeyError, AttributeError, TypeError, IndexError, struct.error):
         file.check(False, "a block's description is damaged")
     others = f"; --block reads {', '.join(n for n in spectra if n != name)}" * (len(spectra) > 1)
-    scans = Scans(X, np.asarray(data.x, float), notes=[f"OPUS block {name} ({data.label}){others}"])
+    note = (str if name.startswith("Sc") else Routine)(f"OPUS block {name} ({data.label}){others}")
+    scans = Scans(X, np.asarray(data.x, float), notes=[note])
     scans.unit = UNITS.get(header.get("dxu", ""), "none")
     scans.signal = "absorbance" if name.startswith("logRefl") else signal_in(data.label)
     scans.scale = "counts" if name.startswith("Sc") else None

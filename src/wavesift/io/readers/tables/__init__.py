@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from wavesift.errors import InputError, listing
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import LabTable, NoSpectraError, Scans
 from wavesift.io.readers.tables.column_layout import InColumns
@@ -55,7 +56,7 @@ def _read_workbook(sheets: list[Sheet], options: Options) -> Iterator[Scans]:
     }
     spectral = [n for n in widths if widths[n] >= min(max(widths.values()) / 2, 30)]
     sheet = sheets[spectral[0]]
-    sheet.notes.append(f'spectra from sheet "{sheet.title}"')
+    sheet.notes.append(Routine(f'spectra from sheet "{sheet.title}"'))
     if others := [f'"{sheets[n].title}"' for n in spectral[1:]]:
         sheet.notes.append(f"NOT read, though they hold spectra too: {listing(others)} (--sheet)")
     labs: list[LabTable] = []

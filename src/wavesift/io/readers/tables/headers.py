@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wavesift.arrays import Vector
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.roles import is_measured
 from wavesift.io.readers.tables.cells import (
@@ -121,7 +122,7 @@ def aligned(sheet: Sheet, header: Row, body: list[Row]) -> list[Cell]:
         or (is_number(header.cells[extent - 1]) and is_word(rows[0].cells[extent]))
     ):
         return header.cells
-    sheet.notes.append("the header is one cell short, so the first column holds row names")
+    sheet.notes.append(Routine("the header is one cell short, so the first column holds row names"))
     return ["", *header.cells]
 
 

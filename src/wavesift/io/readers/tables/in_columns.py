@@ -9,6 +9,7 @@ import numpy as np
 
 from wavesift.errors import InputError, listing
 from wavesift.io.readers import sizes
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import NoSpectraError, Scans
 from wavesift.io.readers.tables import headers
@@ -81,7 +82,7 @@ def read_columns(sheet: Sheet, layout: InColumns, options: Options) -> Scans:
     elif sample := next((match[1] for match in map(SAMPLE.match, preamble) if match), None):
         scans.columns = {"sample name": Column.of([sample], f"{sheet.name}, spectrum ")}
     where = f", positions in column {layout.axis_column + 1}" * (positions is not None)
-    sheet.notes.append(f"one spectrum a column{where} from row {parsed.numbers[0]}")
+    sheet.notes.append(Routine(f"one spectrum a column{where} from row {parsed.numbers[0]}"))
     if len(chosen) == 1 and 0 < layout.axis_column < columns[0]:
         unfold(scans, sheet, layout, parsed, plan.decimal)
     return scans

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from wavesift.errors import InputError, listing
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Scans
 from wavesift.io.readers.tables import headers
@@ -186,7 +187,9 @@ class _Table:
         header = f"header in row {layout.header.number}" if layout.header else "no header"
         ids = "no ids" if self.id_column is None else f'ids from "{self.id_name}"'
         notes.append(
-            f"one spectrum a row, {header}, channels in columns {first + 1}-{last + 1}, {ids}"
+            Routine(
+                f"one spectrum a row, {header}, channels in columns {first + 1}-{last + 1}, {ids}"
+            )
         )
         if among := [name for column, name in self.names.items() if first < column < last]:
             notes.append(f"not taken as channels, though they lie among them: {listing(among)}")

@@ -7,6 +7,7 @@ from itertools import chain, takewhile
 import numpy as np
 
 from wavesift.errors import InputError
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import LabTable
 from wavesift.io.readers.tables import headers
@@ -56,7 +57,7 @@ def read_lab_table(sheet: Sheet, options: Options) -> LabTable:
         raise InputError(f"{sheet.name} has no named column of lab values.")
     if skipped := len(rows) - index - 1 - len(body):
         sheet.notes.append(f"left out {skipped} row(s) of units, remarks or totals")
-    sheet.notes.append(f"header in row {rows[index].number}" if header else "no header")
+    sheet.notes.append(Routine(f"header in row {rows[index].number}" if header else "no header"))
     ids = None if id_column is None else [clean(row.cell(id_column)) for row in body]
     return LabTable(sheet.name, columns, None if ids is None else np.array(ids, object), id_name)
 

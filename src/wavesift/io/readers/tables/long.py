@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.scans import Scans
 from wavesift.io.readers.tables import headers
 from wavesift.io.readers.tables.cells import Decimal, clean_all
@@ -36,4 +37,4 @@ def unfold(scans: Scans, sheet: Sheet, layout: InColumns, table: Parsed, decimal
         )
         for c, name in names.items()
     }
-    scans.notes.append(f'a long table, with ids from "{scans.id_name}"')
+    scans.notes.append(Routine(f'a long table, with ids from "{scans.id_name}"'))

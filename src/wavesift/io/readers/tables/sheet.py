@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from wavesift.arrays import Matrix
 from wavesift.errors import InputError
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.tables.cells import Cell, Decimal, clean, is_blank
 
 HEAD_ROWS = 300  # the layout is judged from these
@@ -111,7 +112,7 @@ class Sheet:
         cells = (c for r in sample for c in r.cells[:12] + r.cells[12 :: len(r.cells) // 25 + 1])
         decimal = Decimal.judge(cells, self.separator, stated)
         if decimal.mark == "," and not stated:
-            self.notes.append("decimal commas")
+            self.notes.append(Routine("decimal commas"))
         return decimal
 
 

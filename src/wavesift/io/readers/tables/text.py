@@ -20,6 +20,7 @@ from charset_normalizer import from_bytes
 
 from wavesift.errors import InputError
 from wavesift.io.readers import sizes
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import binary_format
 from wavesift.io.readers.tables.cells import SIMPLE, Cell, is_missing
@@ -126,7 +127,7 @@ class Lines:
         head = self._rows(lines[self.count :])
         if not stated and self.separator != "," and any(len(row.cells) > 1 for row in head):
             word = next(word for word, mark in SEPARATORS.items() if mark == self.separator)
-            self.notes.append(f"{word}s between cells")
+            self.notes.append(Routine(f"{word}s between cells"))
         if not options.encoding and not self.file.encoding.startswith("utf"):
             self.notes.append(f"text taken as {self.file.encoding} ({options.flag}encoding)")
         return Sheet(self.name, head, self._rest, self.separator, self.notes)
