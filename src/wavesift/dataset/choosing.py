@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -101,7 +102,7 @@ def _equal(labels: pd.Series, value: str, name: str) -> Mask:
     return rows.to_numpy()
 
 
-def _ordered(labels: pd.Series, value: str, name: str) -> tuple[pd.Series, object]:
+def _ordered(labels: pd.Series, value: str, name: str) -> tuple[pd.Series, Any]:
     """Return the column and the value as numbers, or else as dates. Empty cells meet nothing."""
     both = pd.concat([labels, pd.Series([value])], ignore_index=True)
     keys = pd.to_numeric(both, errors="coerce")

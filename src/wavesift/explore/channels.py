@@ -10,12 +10,13 @@ from wavesift.spectra.axis import Axis
 MOST_SPECTRA = 300  # enough to measure the noise to a few percent
 N_COMPONENTS = 5  # they take out the sharp peaks that would otherwise pass for noise
 NOISY = 8.0  # times the noise of the median channel
+HARMLESS = 0.02  # of the usual spread among the spectra, however quiet the other channels are
 OFTEN = 0.1  # of the spectra; a fault in fewer is those scans', not the channel's
 SHORTEST = 5  # channels in a run that is worth keeping, or worth cutting for its noise
 
 
 def noise(X: Matrix, axis: Axis) -> Vector:
-    """Return each channel's standard deviation from one channel to the next, for complete spectra."""
+    """Return each channel's noise, from how complete spectra jitter between neighbours."""
     X = X[:: len(X) // MOST_SPECTRA + 1]
     X = X - X.mean(axis=0) * (len(X) > 2)
     found = np.zeros(len(axis))
@@ -42,8 +43,13 @@ def poor_channels(X: Matrix, noise: Vector) -> dict[str, Mask]:
     level = at_top & (np.roll(at_top, 1, axis=1) & np.roll(at_top, -1, axis=1))
     ceiling = np.mean(at_top & level.any(axis=1, keepdims=True), axis=0) > OFTEN
     usual = np.median(noise[noise > 0]) if noise.any() else np.inf
+    spread = np.nan_to_num(np.ma.median(np.ma.masked_invalid(X[:MOST_SPECTRA]).std(axis=0)))
+    noisy = noise > max(NOISY * usual, HARMLESS * spread)
+    noisy = (
+        np.convolve(noisy, np.ones(2 * SHORTEST + 1))[SHORTEST:-SHORTEST] > SHORTEST
+    )  # whole runs
     return {
-        "noisy": (noise > NOISY * usual) & ~ceiling & ~missing,
+        "noisy": noisy & ~ceiling & ~missing,
         "saturated": ceiling & ~constant,
         "constant": constant,
         "often missing": missing,

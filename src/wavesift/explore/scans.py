@@ -24,9 +24,8 @@ def saturated(X: Matrix) -> Mask:
     at_top = (np.fmax.reduce(X, axis=1, where=varies, initial=-np.inf, keepdims=True) == X) & varies
     rows = at_top.sum(axis=1) >= PLATEAU
     if rows.any():
-        rows[rows] = (
-            np.lib.stride_tricks.sliding_window_view(at_top[rows], PLATEAU, 1).all(2).any(1)
-        )
+        runs = np.lib.stride_tricks.sliding_window_view(at_top[rows], PLATEAU, 1)
+        rows[rows] = np.any(np.all(runs, axis=2), axis=1)
     return rows
 
 

@@ -1,11 +1,13 @@
 """What the Python functions take as spectra."""
 
+from typing import TypeAlias
+
 import pandas as pd
 
 from wavesift.io.readers import read
 from wavesift.spectra import Spectra
 
-Table = Spectra | pd.DataFrame
+Table: TypeAlias = Spectra | pd.DataFrame
 
 
 def as_spectra(table: Table) -> Spectra:

@@ -96,7 +96,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     def rounded(self, table: pd.DataFrame) -> pd.DataFrame:
         """Return what `predict` gave, to the digits that the error of each target warrants."""
-        decimals = {}
+        decimals: dict[str, int] = {}
         for target in self.targets:
             if target.rmsecv:
                 places = max(DIGITS - 1 - floor(log10(target.rmsecv)), 0)

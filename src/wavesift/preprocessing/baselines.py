@@ -13,7 +13,8 @@ STIFFNESS = 1e-7  # times the channels^4: it bends over about a tenth of the axi
 ASYMMETRY = 0.01  # the weight of a point above the background
 STENCIL = np.array([0.5, -1.5, 1.5, -0.5])  # a difference, less the mean of those beside it
 NEARBY = 10  # channels on each side that show how rough the spectra usually are
-JUMP = 5.0  # times that roughness
+JUMP = 3.0  # times the roughest of them
+HARMLESS = 0.002  # of the spectra's level; interpolated spectra have smaller kinks
 MOST_JOINS = 8
 
 
@@ -91,9 +92,11 @@ class Splice(Step, frozen=True, tag="splice"):
             third = np.diff(X[:, part], 3)
             sizes[part][2 : 2 + third.shape[1]] = np.sqrt(np.einsum("ij,ij->j", third, third))
         around = np.lib.stride_tricks.sliding_window_view(np.pad(sizes, NEARBY), 2 * NEARBY + 1)
-        usual = np.maximum(np.median(around[:, :NEARBY], 1), np.median(around[:, -NEARBY:], 1))
+        usual = np.delete(around, [NEARBY - 1, NEARBY, NEARBY + 1], axis=1).max(axis=1)
         beside = around[:, [NEARBY - 1, NEARBY + 1]].max(axis=1)
-        found = (sizes > JUMP * usual + 1e-9 * np.abs(X).max()) & (beside < 0.75 * sizes)
+        found = (sizes > np.maximum(JUMP * usual, HARMLESS * np.abs(X).mean())) & (
+            beside < 0.75 * sizes
+        )
         largest = np.argsort(-sizes * found, kind="stable")[: min(found.sum(), MOST_JOINS)]
         return type(self)(tuple(sorted(largest.tolist())))
 

@@ -63,7 +63,8 @@ def read(*paths: Data | Iterable[Data], reference: Data | None = None, **options
     if settings.average:
         count, whole = len(whole.X), averaged(whole)
         notes.add(whole.source, [f"{count} spectra averaged by id into {len(whole.X)}"])
-    spectra = whole.spectra(notes.news())
+    lab_file = str(lab.path) if lab and lab.frame is None else None
+    spectra = replace(whole.spectra(notes.news()), reference_file=lab_file)
     return spectra if any(s.frame is None for s in sources) else replace(spectra, files=None)
 
 

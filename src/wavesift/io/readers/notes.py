@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from wavesift.phrasing import phrased
+
 MOST = 30
 
 
@@ -39,6 +41,6 @@ class Notes:
         for note in (note for note in fresh if note not in hidden):
             first, *others = self._sources[note]
             more = f" and {len(others)} more" if others else ""
-            lines.append(type(note)(f"{first}{more}: {note}."))
+            lines.append(type(note)(f"{first}{more}: {phrased(note)}."))
         kind = type(as_one([*hidden]))
         return lines + [kind(f"{len(hidden)} more notes like these.")] * bool(hidden)

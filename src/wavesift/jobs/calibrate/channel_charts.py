@@ -20,6 +20,7 @@ from wavesift.report.chart import (
     SKY,
     Chart,
     Dots,
+    Level,
     Mark,
     Panel,
     Scale,

@@ -66,7 +66,7 @@ def _obstacle(calibration: Calibration) -> str | None:
     if cause := _cause_of_no_signal(calibration):
         return cause
     if calibration.verdict == "hurt":
-        return f"Do not use it: the model does not clearly beat guessing the mean. {_gain(calibration)}"
+        return f"Do not use it: it does not clearly beat guessing the mean. {_gain(calibration)}"
     return (
         "There is no predictive signal: the model does not clearly beat guessing the mean. "
         "Do not use it, or its wavelengths."

@@ -53,6 +53,7 @@ def sections(calibration: Calibration) -> dict[str, list[Chart]]:
         ],
         "errors": [*error_charts.by_size(calibration), *scan_charts.predictions(calibration)],
         "samples": [*scan_charts.domain(calibration)],
+        "batches": [scan_charts.by_batch(calibration)] if calibration.batches else [],
     }
 
 

@@ -56,7 +56,8 @@ def calibrate(
     Parameters
     ----------
     spectra : Spectra or DataFrame
-        A DataFrame is read as its CSV would be. Spectra with no value for a target are left out for that target.
+        A DataFrame is read as its CSV would be. Spectra with no value for a target are left out
+        for that target.
     target : str or list of str
         Columns of `spectra.table`.
     method, settings
@@ -85,7 +86,8 @@ def calibrate(
         One of those batches, with a few lab values. The model, its error and its intervals are
         then for that batch.
     split, test, holdout
-        A test set: the rows marked "test" in a column or that meet a condition, other spectra, or a Kennard-Stone fraction.
+        A test set: the rows marked "test" in a column or that meet a condition, other
+        spectra, or a Kennard-Stone fraction.
     interpolate : bool
         Resample `test` if it is on another grid.
     colour : str

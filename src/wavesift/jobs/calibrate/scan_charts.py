@@ -50,11 +50,9 @@ def predictions(calibration: Calibration) -> Iterator[Chart]:
         residuals.insert(1, sample_dots(test.predicted, test.errors, **style))
     yield against_reference(calibration.target, caption, fits)
     yield against_predicted(calibration.target, "The errors of those predictions.", residuals)
-    if calibration.batches:
-        yield _by_batch(calibration)
 
 
-def _by_batch(calibration: Calibration) -> Chart:
+def by_batch(calibration: Calibration) -> Chart:
     nested, batches = calibration.nested, calibration.batches
     shown = sorted(sorted(range(len(batches)), key=lambda b: -batches[b].rmse)[:SHOWN_BATCHES])
     rows, heights = np.isin(nested.data.batches, shown), np.arange(float(len(shown)))

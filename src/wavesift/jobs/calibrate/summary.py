@@ -73,7 +73,7 @@ def batch_table(calibration: Calibration) -> list[dict[str, str]]:
     worst = sorted(calibration.batches, key=lambda batch: -batch.rmse)[:SHOWN_BATCHES]
     return [
         {
-            "Left out": batch.batch,
+            "Batch left out": batch.batch,
             "Spectra": str(batch.n),
             "RMSE": f"{batch.rmse:.3g}",
             "Bias": f"{batch.bias:+.3g}",
@@ -113,7 +113,8 @@ def notes(calibration: Calibration) -> list[str]:
         remarks.append(
             f"To leave those samples out of the errors as well, give {drop}"
             if calibration.recipe.is_robust
-            else f"The model was fitted with the suspects. Check them, add --robust, or drop them with {drop}"
+            else f"The model was fitted with the suspects. Check them, add --robust, or drop them "
+            f"with {drop}"
         )
     return remarks
 

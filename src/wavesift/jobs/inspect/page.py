@@ -101,7 +101,7 @@ def _scans(survey: Survey) -> Iterator[Chart]:
         yield Chart("misfit", "Odd scans", caption, order, [panel])
     if not np.isnan(survey.straying).all():
         dots = marks(row, 100 * survey.straying, survey.strays, "Far from its replicates")
-        caption = "How far each scan is from its sample's others. At 100% they are no more alike than any two."
+        caption = "How far each scan is from its sample's others. Unrelated scans have 100%."
         panel = Panel(Scale("Distance (% of the spread)", include=[0]), dots)
         yield Chart("replicates", "Agreement of replicates", caption, order, [panel])
 

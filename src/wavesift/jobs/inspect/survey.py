@@ -51,7 +51,7 @@ class Survey:
 
     @cached_property
     def straying(self) -> Vector:
-        """Each scan's distance from its sample's mean, over the spread of all; NaN if it is alone."""
+        """Each scan's distance from its sample's mean, over the spread of all; NaN if alone."""
         samples = self.data.samples
         sizes = np.bincount(samples)[samples]
         if sizes.max() < 2:

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 import pandas as pd
 
-from wavesift.arrays import Mask, Matrix
+from wavesift.arrays import Index, Mask, Matrix
 from wavesift.dataset.choosing import Conditions, Exclusions, LeftOut, without
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.partitions import count as count_of
@@ -121,16 +121,14 @@ def _new_to(
     return without(spectra, np.isin(groups, groups[own]), "that the model has already", left_out)
 
 
-def _lacking(
-    model: Model, spectra: Spectra, data: Dataset, count: int, interpolate: bool
-) -> list[int]:
+def _lacking(model: Model, spectra: Spectra, data: Dataset, count: int, interpolate: bool) -> Index:
     """Return the samples that the targets lack most. With several targets, they take turns."""
     lists = []
     for target in model.targets:
         X = target.standardised(on_axis(spectra.X, spectra.axis, target.axis, interpolate))
         new, known = _beside_calibration(target, means(data.groups, target.preprocessed(X)))
         lists.append(most_telling(new, count, known, target.n_independent / len(known)))
-    return list(dict.fromkeys(np.ravel(lists, order="F").tolist()))[:count]
+    return pd.unique(np.ravel(lists, order="F"))[:count]
 
 
 def _beside_calibration(target: TargetModel, Z: Matrix) -> tuple[Matrix, Matrix]:
