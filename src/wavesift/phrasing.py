@@ -28,8 +28,8 @@ def _as_keyword(match: re.Match[str]) -> str:
     if option in SWITCHES:
         return f"{keyword}=True{rest}"
     if not word or PROSE.fullmatch(word):
-        return f"{keyword}={rest}"
+        return f"`{keyword}`{rest}"
     if option == "correct":
         return f'.corrected("{word}")'
-    is_literal = word.startswith('"') or (word.isdigit() and option != "exclude")
+    is_literal = word.startswith('"') or word.isupper() or (word.isdigit() and option != "exclude")
     return f"{keyword}={word}" if is_literal else f'{keyword}="{word}"'

@@ -112,7 +112,7 @@ def test_years_that_each_number_their_samples_from_1_hold_different_samples():
 def test_a_day_effect_is_named_though_the_column_was_not(seed):
     unnamed, named = calibrated(day_effect(seed)), calibrated(day_effect(seed), batch="date")
     assert unnamed.records()[0]["q2"] > 0.5
-    assert "--batch date" in unnamed.summary().splitlines()[0]
+    assert 'batch="date"' in unnamed.summary().splitlines()[0]
     for result in unnamed, named:
         assert 'does not carry over to another "date"' in result.summary().splitlines()[0]
     assert not named.model["oil"].limits.has_signal

@@ -29,7 +29,7 @@ def test_a_test_row_that_replicates_a_calibration_sample_is_not_tested():
     rows = np.r_[:59, 0]
     division = divide(as_spectra(X[rows], Y[rows], NM, set=SETS), "oil", split="set")
     assert len(division.test[0]) == 14
-    assert "s59" in division.notes[-1]
+    assert "s59" in division.notes[0]
 
 
 def test_a_test_file_may_reuse_ids_for_other_samples_but_not_repeat_samples():

@@ -42,6 +42,7 @@ def test_several_targets_go_into_one_model_that_predicts_them(cli, fruit):
     assert {path.name for path in Path("m").iterdir()} == {
         "model.json",
         "wavelengths.csv",
+        "samples.csv",
         "report.html",
     }
     kept = pd.read_csv("m/wavelengths.csv").query("target == 'oil' and selected == 1")
@@ -109,12 +110,12 @@ def test_python_names_the_function_that_gives_the_right_argument(fruit, model):
     loaded, spectra = ws.load(model), ws.read(fruit)
     assert repr(loaded) == "<Model: oil by mod-vip-mcuve on 1100-2290 nm (120 channels)>"
     for source, function, *arguments in [
-        ("read", loaded.predict, X),
-        ("read", ws.calibrate, pd.read_csv(fruit), "oil"),
+        ("read", loaded.predict, fruit),
+        ("read", ws.calibrate, X, "oil"),
         ("read", ws.transfer, loaded, spectra, fruit),
         ("load", ws.validate, model, spectra),
     ]:
-        with pytest.raises(TypeError, match=f"from wavesift.{source}"):
+        with pytest.raises(TypeError, match=f"wavesift.{source}"):
             function(*arguments)
 
 

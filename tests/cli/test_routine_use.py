@@ -93,7 +93,7 @@ def test_transfer_writes_a_model_that_passes_on_the_second_instrument(cli, model
 
 def test_the_exported_csv_gives_the_numbers_of_predict(cli, model):
     table = pd.read_csv(io.StringIO(cli("export", model, "--target", "Water").out))
-    predicted = pd.read_csv(io.StringIO(cli("predict", model, today()).out))
+    predicted = pd.DataFrame(json.loads(cli("predict", model, today(), "--json").out))
     intercept, *coef = table["coefficient"]
     values = pd.read_csv("today.csv")[[f"{nm:g}" for nm in table["wavelength"][1:]]]
     np.testing.assert_allclose(intercept + values @ coef, predicted["water"], rtol=1e-12)

@@ -103,7 +103,7 @@ def test_too_few_guessed_samples_are_named_as_the_cause_of_no_signal():
     scans, y, sample = scanned_again(n=6, times=12)
     summary = ws.calibrate(as_spectra(scans, y, NM, kind=sample), "oil", **QUICK).summary()
     assert 'column "kind"' in summary.splitlines()[0]
-    assert "--group id" in summary.splitlines()[0]
+    assert 'group="id"' in summary.splitlines()[0]
 
 
 @pytest.fixture(scope="module")

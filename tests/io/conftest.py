@@ -1,5 +1,15 @@
 import pytest
 
+from wavesift.phrasing import on_command_line
+
+
+@pytest.fixture(autouse=True)
+def advice_names_options():
+    """These tests follow the advice of a refusal as the command line words it."""
+    before = on_command_line.set(True)
+    yield
+    on_command_line.reset(before)
+
 
 @pytest.fixture
 def file(tmp_path):

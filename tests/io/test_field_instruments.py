@@ -100,14 +100,12 @@ def test_overlapping_detectors_are_cut_and_named(file, direction):
     assert any("detectors overlap" in note for note in spectra.notes)
 
 
-def test_a_step_is_named_with_a_range_that_keeps_filters_from_it(file, cli):
+def test_a_step_is_named_with_the_preprocessing_that_closes_it(file, cli):
     smooth, stepped = (file(sed("Reflect.", R + s * (AXIS > 980)), f"{s}.sed") for s in (0, 0.1))
     assert json.loads(cli("inspect", smooth, "--json").out)["steps"] == []
     words = cli("inspect", stepped).out
     assert "step at 980 nm" in words
-    axis = read(stepped).axis
-    kept = axis.take(axis.within(words.split("--range ")[1].strip()))
-    assert [(kept[s][0], kept[s][-1]) for s in kept.segments] == [(900, 976), (984, 1056)]
+    assert "--preprocess with splice" in words
 
 
 def test_a_block_of_dark_columns_gives_way_to_the_spectra_beside_it(file):

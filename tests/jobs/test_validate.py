@@ -76,8 +76,8 @@ def test_a_trifling_bias_among_many_samples_is_only_a_warning():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda y: y + 0.5, "too low on average.*--correct bias"),
-        (lambda y: 10 + 1.1 * (y - 10), "the slope is 1.1 .*--correct slope"),
+        (lambda y: y + 0.5, "too low on average.*corrected..bias"),
+        (lambda y: 10 + 1.1 * (y - 10), "the slope is 1.1 .*corrected..slope"),
         (lambda y: y + 0.3 * (-1) ** np.argsort(np.argsort(y)), "scatter more.*cannot mend"),
         (lambda y: 20 - y, "the slope is -.*cannot mend"),
         (lambda y: 2 * y + (-1) ** np.arange(len(y)), "the slope is .*cannot mend"),
@@ -128,7 +128,7 @@ def test_bad_scans_and_missing_references_are_left_out_and_named(model):
 def test_too_few_samples_or_no_references_are_refused(model):
     with pytest.raises(ws.InputError, match="3 independent samples"):
         ws.validate(model, lab(n=3))
-    with pytest.raises(ws.InputError, match=r"no reference values for oil.*--reference"):
+    with pytest.raises(ws.InputError, match=r"no reference values for oil.*`reference`"):
         ws.validate(model, replace(lab(), table=pd.DataFrame({"fat": np.ones(30)})))
 
 

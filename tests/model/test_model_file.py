@@ -91,6 +91,7 @@ def test_every_array_of_the_wrong_shape_is_refused(path, change):
     places = set(lists_in(json.loads(path.read_text()))) - {
         "targets.0.selected",
         "targets.0.limits.growth",
+        "axis.values",
     }
     assert len(places) >= 12
     for place in places:

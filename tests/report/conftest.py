@@ -37,7 +37,7 @@ def comparison(spectra, target):
 
 @pytest.fixture(scope="package")
 def validation(result, spectra):
-    return ws.validate(result.model, replace(spectra, X=bands(n=30, p=60, noise=0.02)[0]))
+    return ws.validate(result.model, replace(spectra, X=bands(n=30, p=60, seed=1)[0]))
 
 
 @pytest.fixture(scope="package")

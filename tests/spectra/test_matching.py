@@ -26,7 +26,7 @@ def test_an_axis_written_with_fewer_digits_is_the_same_axis(step, decimals):
 @pytest.mark.parametrize(("step", "shift"), [(2, 0.4), (2, 1), (100, 2)])
 def test_a_shifted_grid_is_refused_or_interpolated_on_request(step, shift):
     source = 1100.0 + step * np.arange(20)
-    with pytest.raises(InputError, match="--interpolate"):
+    with pytest.raises(InputError, match="interpolate=True"):
         moved(source, source[:-1] + shift)
     wanted = source[:-1] + shift
     np.testing.assert_allclose(moved(source, wanted, interpolate=True), wanted)

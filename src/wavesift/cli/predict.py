@@ -29,7 +29,7 @@ def run(args: Namespace) -> None:
     model = load(args.model)
     with delivery.output_file(args.out) if args.out else nullcontext(sys.stdout) as file:
         listed = 0
-        chunks = stream_spectra(args.data, args)
+        chunks = iter(stream_spectra(args.data, args))
         ahead, keep = list(islice(chunks, 2)), args.keep
         # The columns are fixed before it is known whether a later file repeats an id.
         if len(ahead) > 1 and len(find_sources(args.data, None)) > 1 and "file" not in keep:

@@ -11,6 +11,7 @@ from wavesift.preprocessing.steps import SNV, SavitzkyGolay
 from wavesift.spectra.axis import Axis
 
 PLATEAU = 5  # neighbouring channels at exactly a scan's highest value: the detector's ceiling
+SPIKE = 8.0  # times the sharpest bend of a usual scan
 LARGEST = 1e75  # the fourth power of more overflows; such a number stands for a missing one
 
 
@@ -27,6 +28,19 @@ def saturated(X: Matrix) -> Mask:
         runs = np.lib.stride_tricks.sliding_window_view(at_top[rows], PLATEAU, 1)
         rows[rows] = np.any(np.all(runs, axis=2), axis=1)
     return rows
+
+
+def spiky(X: Matrix) -> Mask:
+    """Return the scans with a spike, a step or noise far beyond what the others have."""
+    if X.shape[1] < FEWEST_CHANNELS:
+        return np.zeros(len(X), dtype=bool)
+    bends = np.diff(X, 2)
+    some = bends[:: len(X) // 500 + 1]
+    centre = np.median(some, axis=0)
+    usual = np.median(np.abs(some - centre), axis=0)  # large at sharp peaks, which vary by nature
+    usual += np.median(usual) + 1e-9 * np.abs(X).max()
+    worst = (np.abs(bends - centre) / (usual + (usual == 0))).max(axis=1)
+    return worst > SPIKE * np.median(worst)
 
 
 def duplicates(X: Matrix, ids: Texts) -> list[list[str]]:

@@ -97,6 +97,7 @@ class Splice(Step, frozen=True, tag="splice"):
         found = (sizes > np.maximum(JUMP * usual, HARMLESS * np.abs(X).mean())) & (
             beside < 0.75 * sizes
         )
+        found[:NEARBY] = found[-NEARBY:] = False  # no detector is so short
         largest = np.argsort(-sizes * found, kind="stable")[: min(found.sum(), MOST_JOINS)]
         return type(self)(tuple(sorted(largest.tolist())))
 

@@ -13,7 +13,7 @@ from wavesift.dataset.partitions import means
 from wavesift.errors import counted, listing
 from wavesift.explore.channels import ranges_without
 from wavesift.explore.odd_spectra import Oddness
-from wavesift.explore.scans import duplicates, saturated
+from wavesift.explore.scans import duplicates, saturated, spiky
 from wavesift.model.domain import Domain
 from wavesift.preprocessing import chain
 from wavesift.report.colours import Colouring
@@ -73,6 +73,7 @@ class Survey:
         ids, axis = self.data.ids, self.axis
         kinds = {
             "Odd scans": list(ids[self.odd]),
+            "Scans with a spike or much noise": list(ids[spiky(self.data.X)]),
             "Saturated scans": list(ids[saturated(self.data.X)]),
             "Scans far from their replicates": list(ids[self.strays]),
             "Identical spectra": [" = ".join(names[:6]) for names in duplicates(self.data.X, ids)],

@@ -12,7 +12,7 @@ from wavesift.dataset.partitions import count as count_of
 from wavesift.dataset.partitions import means
 from wavesift.errors import InputError, expect
 from wavesift.explore.odd_spectra import FEWEST_SAMPLES, odd_spectra
-from wavesift.explore.scans import saturated, shape_view
+from wavesift.explore.scans import saturated, shape_view, spiky
 from wavesift.explore.spanning import features, most_telling, tapered
 from wavesift.io.inputs import Table, as_spectra
 from wavesift.jobs.scans import as_dataset, narrowed, whole
@@ -93,9 +93,9 @@ def _odd(data: Dataset, new_kinds_wanted: bool) -> Mask:
         return np.zeros(len(data), dtype=bool)
     found = odd_spectra(data.X, data.groups, seed=0)
     if new_kinds_wanted:
-        return found.lone
+        return found.lone | spiky(data.X)
     distances = np.linalg.norm(features(data.X), axis=1)
-    return found.odd | (distances > FARTHEST * np.median(distances))
+    return found.odd | spiky(data.X) | (distances > FARTHEST * np.median(distances))
 
 
 def _described(data: Dataset) -> Matrix:
