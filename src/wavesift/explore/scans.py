@@ -35,12 +35,8 @@ def spiky(X: Matrix) -> Mask:
     if X.shape[1] < FEWEST_CHANNELS:
         return np.zeros(len(X), dtype=bool)
     bends = np.diff(X, 2)
-    some = bends[:: len(X) // 500 + 1]
-    centre = np.median(some, axis=0)
-    usual = np.median(np.abs(some - centre), axis=0)  # large at sharp peaks, which vary by nature
-    usual += np.median(usual) + 1e-9 * np.abs(X).max()
-    worst = (np.abs(bends - centre) / (usual + (usual == 0))).max(axis=1)
-    return worst > SPIKE * np.median(worst)
+    worst = np.abs(bends - np.median(bends[:: len(X) // 500 + 1], axis=0)).max(axis=1)
+    return worst > SPIKE * np.median(worst) + 1e-9 * np.abs(X).max()
 
 
 def duplicates(X: Matrix, ids: Texts) -> list[list[str]]:
