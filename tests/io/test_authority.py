@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from scipy.io import savemat
 
 from wavesift.errors import InputError
 from wavesift.io.readers import read
@@ -148,3 +149,10 @@ def test_wildcards_are_expanded_in_natural_order_without_the_lab_table(file, tmp
 def test_namesakes_on_two_drives_get_different_names():
     paths = [PureWindowsPath(name) for name in (r"C:\scans\a.csv", r"D:\scans\a.csv", r"D:\b.csv")]
     assert distinct_names(paths, ["a", "a", "b"]) == ["C:/scans/a.csv", "D:/scans/a.csv", "b"]
+
+
+def test_the_last_row_of_a_matrix_can_be_its_axis(tmp_path):
+    X, axis = np.random.default_rng(0).random((5, 20)), 900 + 4.0 * np.arange(20)
+    savemat(tmp_path / "a.mat", {"M": np.vstack([X, axis])})
+    spectra = read(tmp_path / "a.mat")
+    np.testing.assert_array_equal(np.vstack([spectra.X, spectra.axis]), np.vstack([X, axis]))

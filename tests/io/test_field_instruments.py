@@ -120,3 +120,8 @@ def test_a_block_of_dark_columns_gives_way_to_the_spectra_beside_it(file):
 def test_a_file_named_like_a_dark_scan_is_pointed_out(file, cli):
     paths = [file(sed("Reflect.", R), f"{name}.sed") for name in ("dark", "dark roast")]
     assert "dark or white scans (1): dark." in cli("inspect", *paths).out
+
+
+def test_an_unnamed_uneven_second_axis_is_no_spectrum(file):
+    with pytest.raises(InputError, match="second, different axis"):
+        read(file(export("x1\ty1\tx2\ty2", R, AXIS + np.arange(40) ** 2 / 50, R)))

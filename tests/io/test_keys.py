@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from argparse import ArgumentParser
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from wavesift.cli.reading import add_reading_arguments, read_test_spectra
 from wavesift.errors import InputError
 from wavesift.io.readers import read
 
@@ -110,6 +112,54 @@ def test_files_that_each_number_from_one_are_different_samples(file, header):
         read(paths, reference=lab)
     spectra = read(paths, reference=lab, same_samples=True, average=True)
     assert list(spectra.reference("fat")) == [1.5, 2.5, 3.5]
+
+
+def test_lettered_numbers_are_other_samples_where_their_lab_values_differ(file):
+    def averaged(later):
+        tables = (scans(id=["S1", "S2"], fat=fat).to_csv(index=False) for fat in ([1, 2], later))
+        return read(map(file, tables, ["a.csv", "b.csv"]), average=True)
+
+    assert (len(averaged([1, 2])), len(averaged([3, 4]))) == (2, 4)
+
+
+def test_a_few_lab_rows_join_on_the_shared_column_and_not_on_row_numbers(joined):
+    lab = {"No": [1, 2], "Vial": [58, 55], "fat": [8.5, 5.5]}
+    fat = joined({"No": range(1, 10), "Vial": range(51, 60)}, lab).reference("fat")
+    np.testing.assert_array_equal(fat, [*[np.nan] * 4, 5.5, np.nan, np.nan, 8.5, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("spectra", "lab", "message"),
+    [
+        ({"ID": [7, 8, 9], "Vial": [*"abc"]}, {"ID": [7, 8, 9], "Vial": [*"cab"]}, "two ways"),
+        ({"ID": [1, 2, 3], "Sample": [3, 1, 2]}, {"ID": [1, 2, 3]}, "two ways"),
+        ({"Code": ["A17", "A4", "A9"]}, {"Tube": ["009", "017", "004"]}, "different orders"),
+    ],
+)
+def test_row_order_is_not_trusted_against_another_column(joined, spectra, lab, message):
+    with pytest.raises(InputError, match=message):
+        joined(spectra, lab | {"fat": [1.5, 2.5, 3.5]})
+
+
+def test_a_column_that_the_ids_overrule_is_named(joined):
+    lab = {"id": [*"abc"], "Cup": [13, 12, 11], "fat": [1.5, 2.5, 3.5]}
+    assert 'NOT joined on "Cup"' in " ".join(
+        joined({"id": [*"abc"], "Cup": [11, 12, 13]}, lab).notes
+    )
+
+
+def test_a_test_file_that_numbers_from_one_gets_no_calibration_values(file):
+    def tested(ids, *words):
+        add_reading_arguments(parser := ArgumentParser())
+        lab = file("id,fat\n1,1.5\n2,2.5\n3,3.5\n4,4.5\n", "lab.csv")
+        args = parser.parse_args(["--reference", str(lab), *words])
+        args.data, args.target = [file(scans(id=ids).to_csv(index=False))], ["fat"]
+        args.test = file(scans(id=[1, 2]).to_csv(index=False), "test.csv")
+        return list(read_test_spectra(args.test, args).reference("fat"))
+
+    with pytest.raises(InputError, match="numbers its samples from 1"):
+        tested([1, 2, 3, 4])
+    assert tested([1, 2, 3, 4], "--same-samples") == tested([3, 4]) == [1.5, 2.5]
 
 
 def test_files_that_number_on_keep_their_ids(file):

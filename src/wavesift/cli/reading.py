@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wavesift.cli.console import note
-from wavesift.errors import InputError
+from wavesift.errors import InputError, listing
 
 if TYPE_CHECKING:
     from wavesift.spectra import Spectra
@@ -30,6 +30,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     | {"default": None, "help": "pair lab values with spectra in order, not by id"},
     "average": SWITCH | {"help": "average the spectra, and lab values, that share an id"},
     "same_samples": SWITCH | {"help": "files that each number from 1 hold the same samples"},
+    "all_scans": SWITCH | {"help": "keep the rows and files that seem dark or white scans"},
     "interpolate": SWITCH | {"help": "resample spectra that are on another grid or unit"},
     **TABLE,
     "layout": {"choices": ["rows", "columns"], "help": "how the spectra lie in a table"},
@@ -66,14 +67,28 @@ def read_spectra(paths: Sequence[str], args: Namespace) -> Spectra:
 def read_test_spectra(path: str, args: Namespace) -> Spectra:
     """Return a test set. Its own lab values come first; those of --reference join only by id."""
     from wavesift.io.readers import read
+    from wavesift.io.readers.keys import counts_from_one
     from wavesift.spectra.spectra import folded
 
     keywords = _keywords([path], args)
     own = read(path, **_without_lab_options(keywords))
     has_targets = set(map(folded, args.target)) <= set(map(folded, own.table.columns))
-    if args.reference:
-        keywords["by_position"] = False
-    return _noted(own if has_targets else read(path, **keywords))
+    if has_targets or not args.reference:
+        return _noted(own if has_targets else read(path, **keywords))
+    test = read(path, **keywords | {"by_position": False})
+    if counts_from_one(test.ids) and not args.same_samples:
+        taken = set(read(args.data, **_keywords(args.data, args)).ids)
+        names = dict.fromkeys(test.ids)
+        if shared := [name for name in names if name in taken]:
+            raise InputError(
+                f"{path} numbers its samples from 1, so it would get the calibration's own lab "
+                f"values ({listing(shared, 4)}) from {args.reference}. Join it to its own first, "
+                "with `wavesift inspect TEST --reference ITS_LAB_FILE --out FILE`, and give that "
+                "FILE to --test."
+                + " If they are the same samples, give --same-samples."
+                * (len(shared) < len(names))
+            )
+    return _noted(test)
 
 
 def stream_spectra(paths: Sequence[str], args: Namespace) -> Iterator[Spectra]:

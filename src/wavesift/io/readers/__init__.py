@@ -11,6 +11,7 @@ import pandas as pd
 
 from wavesift.errors import InputError
 from wavesift.io.readers import sizes
+from wavesift.io.readers.blanks import without_blanks
 from wavesift.io.readers.folders import Source, find_sources
 from wavesift.io.readers.formats import LAB, open_sheets, unfit_options
 from wavesift.io.readers.joining import averaged, join
@@ -40,7 +41,7 @@ def read(*paths: Data | Iterable[Data], reference: Data | None = None, **options
     The format and layout are found from the content, and `notes` says what was guessed. The
     keywords that override a guess are those of the command line: `sheet`, `block`, `encoding`,
     `separator`, `decimal`, `layout`, `header`, `id`, `channels`, `axis`, `unit`, `signal`,
-    `interpolate`, `average`, `same_samples`, `by_position`, `reference_sheet`, `reference_id`, ...
+    `interpolate`, `average`, `all_scans`, `same_samples`, `by_position`, `reference_id`, ...
     """
     settings, notes = Options(**options), Notes()
     lab = None
@@ -54,6 +55,7 @@ def read(*paths: Data | Iterable[Data], reference: Data | None = None, **options
         parts.append(part)
         size += part.X.size
         sizes.check_size(f"With {part.source}, the data", size, sizes.VALUES, "values")
+    parts = parts if settings.keeps_blanks else without_blanks(parts, notes)
     whole = stacked(on_one_scale(on_one_axis(parts, settings, notes), notes))
     if not settings.same_samples and (apart := restarting(whole.ids, whole)).any():
         whole.ids = np.where(apart, whole.origins + ":" + whole.ids, whole.ids)
@@ -82,6 +84,7 @@ def read_chunks(
     known: dict[str, tuple[str, str]] = {}
     parts = read_parts(_sources(paths, None, settings), settings, notes, streamed=True)
     for held in _chunks(parts):
+        held = held if settings.keeps_blanks else without_blanks(held, notes)
         chunk = stacked(on_one_scale(held, notes))
         refuse_other_kind(known, chunk, chunk.scale)  # the earlier chunks cannot be rescaled now
         yield chunk.spectra(notes.news())
@@ -137,7 +140,7 @@ def _with_reference(part: Part, source: Source, options: Options, notes: Notes) 
                 errors.append(error)
     if not attempts:
         raise errors[0]
-    lab, sheet, part, joined = min(attempts, key=lambda attempt: attempt[0].ids is None)
+    lab, sheet, part, joined = min(attempts, key=lambda attempt: not attempt[0].has_ids)
     others = ["other sheets fit too, and are NOT read (--reference-sheet)"] * (len(attempts) > 1)
     notes.add(lab.name, [as_one(sheet.notes), *joined, *others])
     return part

@@ -1,5 +1,7 @@
 """Attaching lab values to spectra, and merging replicates."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +9,7 @@ import pandas as pd
 
 from wavesift.arrays import Index, Mask
 from wavesift.errors import InputError, listing
-from wavesift.io.readers.keys import ADVICE, Pair, find_pair, same_samples_advice
+from wavesift.io.readers.keys import ADVICE, Pair, find_pairs, same_samples_advice
 from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import Ids, LabTable, Part
@@ -17,13 +19,12 @@ from wavesift.spectra.spectra import folded
 
 def join(part: Part, lab: LabTable, options: Options) -> tuple[Part, list[str]]:
     """Return the spectra with the lab's columns, and notes on how the rows were paired."""
-    pair = None if options.by_position else find_pair(part, lab, options)
-    if pair:
-        part, new, notes = _by_key(part, lab, pair, options)
+    if pairs := [] if options.by_position else find_pairs(part, lab, options):
+        part, new, notes = _by_key(part, lab, pairs, options)
     else:
         _check_order(part, lab, options)
         new, notes = lab.columns, ["paired with the spectra by position, row for row, not by id"]
-        if lab.ids is not None and not part.has_ids:
+        if lab.has_ids and not part.has_ids:
             part = replace(part, ids=np.where(lab.ids == "", part.ids, lab.ids), has_ids=True)
     taken = set(map(folded, new))
     if replaced := [name for name in part.columns if folded(name) in taken]:
@@ -39,20 +40,17 @@ def averaged(part: Part) -> Part:
     np.add.at(X, codes, part.X)
     columns = {name: _mean(column, codes) for name, column in part.columns.items()}
     X /= np.bincount(codes)[:, None]
-    first = np.unique(codes, return_index=True)[1]
-    files, origins = part.files[first], part.origins[first]
-    return replace(part, X=X, ids=ids, files=files, origins=origins, columns=columns)
+    return replace(part.take(np.unique(codes, return_index=True)[1]), X=X, columns=columns)
 
 
 def _by_key(
-    part: Part, lab: LabTable, pair: Pair, options: Options
+    part: Part, lab: LabTable, pairs: list[Pair], options: Options
 ) -> tuple[Part, dict[str, Column], list[str]]:
     """Return the spectra under the ids that they are joined on, their lab values, and notes."""
-    own, theirs, notes = (
-        pair.own.texts,
-        pair.theirs.texts,
-        list[str]([Routine(f"joined on {pair}")]),
-    )
+    pair, *overruled = pairs
+    own, theirs, notes = pair.own.texts, pair.theirs.texts, list[str]()
+    notes.append(Routine(f"joined on {pair}"))
+    notes += [f"NOT joined on {other}, which would give other values" for other in overruled[:1]]
     counts = [{str(n + start) for n in range(len(own))} for start in (0, 1)]
     if len(own) > 1 and [set(own), set(theirs)] in (counts, counts[::-1]):
         raise InputError(
@@ -60,7 +58,7 @@ def _by_key(
             "1. Pair them in order with --by-position, or give both the same ids."
         )
     columns = {name: column for name, column in lab.columns.items() if name != pair.theirs.name}
-    if lab.ids is not None and theirs is not lab.ids:
+    if lab.has_ids and theirs is not lab.ids:
         name = "lab id" if folded(lab.id_name) == "id" else lab.id_name
         columns[name] = Column.of(lab.ids, f"{lab.name}, sample ")
     if not np.array_equal(own, theirs):  # if they are, repeats stay with their own scans
@@ -83,7 +81,7 @@ def _by_key(
 
 def _check_order(part: Part, lab: LabTable, options: Options) -> None:
     """Raise unless the rows can be paired in order: as stated, or as nothing speaks against it."""
-    n_rows = len(next(iter(lab.columns.values())).texts)
+    n_rows = len(lab.ids)
     if options.by_position is False:
         raise InputError(f"{part.source} shares no ids with {lab.name}, so it has no lab values.")
     is_unordered = part.has_ids and len(set(part.files)) > 1
@@ -93,14 +91,25 @@ def _check_order(part: Part, lab: LabTable, options: Options) -> None:
             f"share no ids. {ADVICE}; --by-position pairs equally many rows in order."
             + same_samples_advice(part)
         )
-    own = {folded(name): list(column.texts) for name, column in part.columns.items()}
-    for name, column in () if options.by_position else lab.columns.items():
-        ours = own.get(folded(name), [])
-        if ours != list(column.texts) and sorted(ours) == sorted(column.texts):
+    orders = {(label, *sorted(cells)): cells for _, label, cells in _orders(part)}
+    for name, label, cells in () if options.by_position else _orders(lab):
+        if orders.get((label, *sorted(cells)), cells) != cells:
             raise InputError(
                 f'{lab.name} and {part.source} have the column "{name}" in different orders. '
-                f"{ADVICE}, or pair the rows in order all the same with --by-position."
+                f"{ADVICE}, spelled alike in both files, or pair the rows in order all the same "
+                "with --by-position."
             )
+
+
+def _orders(side: Part | LabTable) -> Iterator[tuple[str, str, list[str]]]:
+    """Yield each column's name, what it is compared by, and its cells."""
+    ids = {side.id_name: side.ids} if side.has_ids else {}
+    for name, texts in (ids | {name: c.texts for name, c in side.columns.items()}).items():
+        yield name, folded(name), list(texts)
+        # "A17" and "017" are not one name, but may be one tube, under whatever header.
+        digits = [re.sub(r"^\D*0*", "", text) for text in texts]
+        if len(set(digits)) == len(digits):
+            yield name, "", digits
 
 
 def _one_each(column: Column, codes: Index, used: Mask, ids: Ids, options: Options) -> Column:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -19,7 +19,8 @@ from wavesift.spectra.spectra import folded
 
 FILE_ENDING = re.compile(r"\.(csv|txt|asc|dpt|j?dx|jcm|sp[acg]?|asd|sam|sig|sed|jaz|xlsx?)$")
 REPLICATE = re.compile(r"[-_. ]+(r|rep|scan)?[-_ ]?\d+$|[-_ ][a-z]$", re.I)
-NUMBERED = re.compile(r"(?:sample|spectrum|scan|#)?[ _]?(\d+)(?:[.,]0+)?", re.I)
+NUMBERED = re.compile(rf"({SAMPLE}|spectrum|scan|#)?[-_ ]?(?P<n>\d+)([.,]0+)?", re.I)
+LETTERED = re.compile(r"\D*(?P<n>\d+)")
 ADVICE = "Name the columns with --id and --reference-id"
 
 
@@ -42,6 +43,11 @@ class Key:
         found = list(map(_loose, self.texts))
         counts = ([str(n + start) for n in range(len(found))] for start in (0, 1))
         return any(found == count if in_order else set(found) == set(count) for count in counts)
+
+    def runs_on(self) -> bool:
+        """Return whether it counts up, as row numbers do from any start and with some rows gone."""
+        steps = np.diff(pd.to_numeric(self.texts, errors="coerce"))
+        return bool(len(steps) and (steps > 0).all() and np.median(steps) == 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +86,13 @@ class Pair:
             return int(bool(re.search(SAMPLE, self.theirs.name, re.I)))
         if any(key.counts_rows(in_order=False) or NO_ID.search(key.name) for key in keys):
             return int(self.is_named)
-        return 1 + (self.own.is_id and self.theirs.is_id)
+        return 1 + (all(key.is_id for key in keys) and not all(key.runs_on() for key in keys))
 
     def contradicts(self, other: "Pair") -> bool:
         """Return whether the two lead to different lab rows. One may be the finer, and agree."""
         both = (self.rows >= 0) & (other.rows >= 0)
+        if not both.any():  # a few lab rows can go to quite different spectra
+            return bool((np.intersect1d(self.rows, other.rows) >= 0).any())
         keys = self.theirs.texts, other.theirs.texts
         return all((texts[self.rows] != texts[other.rows])[both].any() for texts in keys)
 
@@ -92,8 +100,8 @@ class Pair:
         return f'"{self.own.name}" and its column "{self.theirs.name}"'
 
 
-def find_pair(part: Part, lab: LabTable, options: Options) -> Pair | None:
-    """Return the columns to join on, or None if the two sides share none that names the rows."""
+def find_pairs(part: Part, lab: LabTable, options: Options) -> list[Pair]:
+    """Return the columns to join on, if any name the rows, and then those that they overrule."""
     own = list(_keys(part, options.id))
     own = [key for key in own if options.same_samples or not restarting(key.texts, part).any()]
     theirs = list(_keys(lab, options.reference_id))
@@ -108,6 +116,9 @@ def find_pair(part: Part, lab: LabTable, options: Options) -> Pair | None:
             if (count := (pair.rows >= 0).sum()) > 4 * most:
                 matched[pair] = count
     good = [pair for pair, count in matched.items() if count > max(matched.values()) / 4]
+    # With few lab rows even the right column matches little, yet it accounts for most of them.
+    few = [p for p in pairs if p.are_namesakes and matched[p] > len(p.theirs.texts) / 2]
+    good += [pair for pair in few if pair not in good]
     if not good and (named := next((pair for pair in pairs if pair.is_named), None)):
         raise InputError(
             f"No id in {lab.name} ({listing(named.theirs.texts, 4)}) matches one in {part.source} "
@@ -118,21 +129,22 @@ def find_pair(part: Part, lab: LabTable, options: Options) -> Pair | None:
     twins = [key for pair in good if pair.are_namesakes for key in (pair.own, pair.theirs)]
     good = [p for p in good if p.are_namesakes or not (p.own in twins or p.theirs in twins)]
     if not good:
-        return None
+        return []
     left = [
         p for p in good if not any(q.authority > p.authority and q.contradicts(p) for q in good)
     ]
     best = max(left, key=lambda p: (matched[p], p.own.texts is part.ids, len(p.theirs.distinct)))
     rivals = [pair for pair in left if pair.contradicts(best)]
     if not best.authority:  # row numbers always match, even where the ids show other samples
-        rivals += [p for p in pairs if p.are_namesakes and p.authority and p not in good]
+        spare = [pair for pair in pairs if pair.authority and pair not in good]
+        rivals += [p for p in spare if p.are_namesakes or (p.is_named and p.contradicts(best))]
     if rivals:
         ways = (f'--id "{p.own.name}" --reference-id "{p.theirs.name}"' for p in (best, rivals[0]))
         raise InputError(
             f"{lab.name} can be joined to {part.source} in two ways, which give the spectra "
             f"different values. Choose {' or '.join(ways)}."
         )
-    return best
+    return [best, *(pair for pair in good if pair.authority and pair.contradicts(best))]
 
 
 def same_samples_advice(part: Part) -> str:
@@ -143,16 +155,26 @@ def same_samples_advice(part: Part) -> str:
 def restarting(names: Ids, part: Part) -> Mask:
     """Return which spectra lie in one of several files or sheets that each number from 1."""
     codes, origins = pd.factorize(part.origins)
-    counts = np.zeros(len(origins), dtype=bool)
-    for code, group in pd.Series(names).groupby(codes) if 1 < len(origins) < len(names) else ():
-        numbers = {int(m[1]) if (m := NUMBERED.fullmatch(name)) else -1 for name in group if name}
-        counts[code] = len(numbers) > 1 and min(numbers) in (0, 1)
+    if not 1 < len(origins) < len(names):
+        return np.zeros(len(names), dtype=bool)
+    # "S1" in two files may be one sample scanned twice, but not if no lab value stays the same.
+    numbers = {name: column.numbers for name, column in part.columns.items()}
+    values = pd.DataFrame(numbers, index=names).dropna(axis=1, how="all")
+    kinds = values[values.index.duplicated(keep=False)].groupby(level=0).nunique()
+    differ = kinds.size and ((kinds > 1).mean() > 0.5).all()
+    form = LETTERED if differ and not NUMBERED.fullmatch(names[0]) else NUMBERED
+    counts = np.array([counts_from_one(own, form) for _, own in pd.Series(names).groupby(codes)])
     return counts[codes] & (counts.sum() > 1)
 
 
+def counts_from_one(names: Iterable[str], form: re.Pattern[str] = NUMBERED) -> bool:
+    """Return whether names are numbers that start at 1 or 0, as any other file's may."""
+    numbers = {int(match["n"]) if (match := form.fullmatch(n)) else -1 for n in names if n}
+    return len(numbers) > 1 and min(numbers) in (0, 1)
+
+
 def _keys(side: Part | LabTable, stated: str | None) -> Iterator[Key]:
-    has_ids = side.has_ids if isinstance(side, Part) else side.ids is not None
-    if has_ids and side.ids is not None:
+    if side.has_ids:
         yield Key(side.id_name, side.ids, True)
     is_alone = isinstance(side, LabTable) and len(side.columns) == 1
     if is_alone or (stated and folded(stated) != "none"):

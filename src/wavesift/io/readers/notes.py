@@ -33,7 +33,7 @@ class Notes:
         fresh = list(self._sources)[self._told :]
         self._told += len(fresh)
         # Of too many, the routine ones go first. Those on a lab table, at the end, always stay.
-        spare = sorted(fresh[:-10][::-1], key=lambda note: not isinstance(note, Routine))
+        spare = sorted(fresh[:-10], key=lambda note: isinstance(note, Routine))[::-1]
         hidden = dict.fromkeys(spare[: max(len(fresh) - MOST, 0)])
         lines = []
         for note in (note for note in fresh if note not in hidden):

@@ -34,6 +34,7 @@ class Options:
     interpolate: bool = False
     average: bool = False
     same_samples: bool = False
+    all_scans: bool = False
     by_position: bool | None = None  # False insists on ids
     reference_sheet: str | None = None
     reference_encoding: str | None = None
@@ -61,6 +62,11 @@ class Options:
     def sheets(self) -> list[str]:
         """The sheets that were asked for."""
         return [self.sheet] if isinstance(self.sheet, str) else list(self.sheet or ())
+
+    @property
+    def keeps_blanks(self) -> bool:
+        """Whether dark and white scans are read too: as stated, or as chosen with --block."""
+        return self.all_scans or bool(self.block)
 
     def channel_columns(self, table: str, width: int) -> list[int]:
         """Return the columns that --channels states, counted from 0; none if it is not given."""

@@ -18,7 +18,7 @@ ROLES = {
     "counter": {"chan", "channel", "pixel"},
 }
 UNCERTAINTY = re.compile(
-    r"(?<![a-z])(st(an)?d?(ard)?\W?(dev(iation)?|err(or)?)|std|sd|err(or)?|unc(ertainty)?|\d?\W?sigma"
+    r"(?<![a-z])(st(an)?d?(ard)?\W?(dev(iation)?|err(or)?)|std|sd|sem?|err(or)?|unc(ertainty)?|\d?\W?sigma"
     r"|variance)(?![a-z])",
     re.I,
 )

@@ -40,8 +40,9 @@ class LabTable:
 
     name: str
     columns: dict[str, Column]
-    ids: Ids | None
+    ids: Ids
     id_name: str
+    has_ids: bool  # False where the ids are all empty
 
 
 @dataclass
@@ -77,6 +78,12 @@ class Part:
     source: str
     id_name: str
     has_ids: bool  # False where the ids were made up
+
+    def take(self, rows: Index) -> "Part":
+        """Return some of the spectra."""
+        taken = {name: getattr(self, name)[rows] for name in ("X", "ids", "files", "origins")}
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(self, columns=columns, **taken)
 
     def spectra(self, notes: Sequence[str]) -> Spectra:
         """Return the finished record."""
@@ -163,7 +170,7 @@ def _without_overlaps(positions: Vector, notes: list[str]) -> Index:
         if all(1 < mask.sum() < len(mask) / 2 for mask in shared):
             is_kept[one] &= along[one] <= (start + end) / 2
             is_kept[other] &= along[other] > (start + end) / 2
-            span = f"{abs(start):g} to {abs(end):g}"
+            span = " to ".join(f"{edge:g}" for edge in sorted([abs(start), abs(end)]))
             notes.append(f"two detectors overlap from {span}, and each was cut at the middle")
     return np.flatnonzero(is_kept)
 

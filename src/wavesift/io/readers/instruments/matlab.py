@@ -94,6 +94,7 @@ def _with_axis(chosen: Variable, others: dict[str, Variable], options: Options) 
         chosen = Variable(X := X.T, chosen.column_labels, included=chosen.included[::-1])
     if chosen.positions is not None:
         return chosen
+    X = np.roll(X, 1, axis=0) if _leads(X[::-1]) else X  # the axis may come last
     if _leads(X) and X.shape[1] not in lengths:
         positions = np.where(X[0] > 0, X[0], np.nan)  # a lab column has 0 or NaN there
         return Variable(X[1:], positions=positions, axis_name="its first row or column")

@@ -58,8 +58,8 @@ def read_lab_table(sheet: Sheet, options: Options) -> LabTable:
     if skipped := len(rows) - index - 1 - len(body):
         sheet.notes.append(f"left out {skipped} row(s) of units, remarks or totals")
     sheet.notes.append(Routine(f"header in row {rows[index].number}" if header else "no header"))
-    ids = None if id_column is None else [clean(row.cell(id_column)) for row in body]
-    return LabTable(sheet.name, columns, None if ids is None else np.array(ids, object), id_name)
+    ids = ["" if id_column is None else clean(row.cell(id_column)) for row in body]
+    return LabTable(sheet.name, columns, np.array(ids, object), id_name, id_column is not None)
 
 
 def _header_index(rows: list[Row]) -> int:

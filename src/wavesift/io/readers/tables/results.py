@@ -66,7 +66,9 @@ def _is_axis(scans: Scans, index: int, name: str, file: str) -> bool:
     values = scans.X[index, is_filled := np.isfinite(scans.X[index])]
     if scans.positions is None or np.array_equal(values, scans.positions[is_filled]):
         return scans.positions is not None
-    if not (is_regular(values) if names_axis(name) else is_even(values) and is_physical(values)):
+    # No signal stays within a tenth of the wavelengths all the way.
+    is_like = names_axis(name) or np.allclose(values, scans.positions[is_filled], rtol=0.1)
+    if not (is_regular(values) if is_like else is_even(values) and is_physical(values)):
         return False
     if index:
         raise InputError(
