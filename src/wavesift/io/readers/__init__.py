@@ -55,8 +55,7 @@ def read(*paths: Data | Iterable[Data], reference: Data | None = None, **options
         parts.append(part)
         size += part.X.size
         sizes.check_size(f"With {part.source}, the data", size, sizes.VALUES, "values")
-    parts = parts if settings.keeps_blanks else without_blanks(parts, notes)
-    whole = stacked(on_one_scale(on_one_axis(parts, settings, notes), notes))
+    whole = _as_one_part(parts, settings, notes)
     if not settings.same_samples and (apart := restarting(whole.ids, whole)).any():
         whole.ids = np.where(apart, whole.origins + ":" + whole.ids, whole.ids)
         notes.add(whole.source, [RENAMED])
@@ -84,10 +83,15 @@ def read_chunks(
     known: dict[str, tuple[str, str]] = {}
     parts = read_parts(_sources(paths, None, settings), settings, notes, streamed=True)
     for held in _chunks(parts):
-        held = held if settings.keeps_blanks else without_blanks(held, notes)
-        chunk = stacked(on_one_scale(held, notes))
+        chunk = _as_one_part(held, settings, notes)
         refuse_other_kind(known, chunk, chunk.scale)  # the earlier chunks cannot be rescaled now
         yield chunk.spectra(notes.news())
+
+
+def _as_one_part(parts: list[Part], options: Options, notes: Notes) -> Part:
+    if not options.all_scans and not options.block:
+        parts = without_blanks(parts, notes)
+    return stacked(on_one_scale(on_one_axis(parts, options, notes), notes))
 
 
 def _chunks(parts: Iterable[Part]) -> Iterator[list[Part]]:

@@ -5,7 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from glob import glob
+from io import BytesIO
 from itertools import takewhile
 from os import PathLike
 from pathlib import Path, PurePath
@@ -29,6 +31,15 @@ class Source:
     in_folder: bool = False  # found rather than named, so it may be something other than spectra
     label: str = ""  # the id of its spectrum, if it holds one without an id
     frame: pd.DataFrame | None = None
+
+    @cached_property
+    def start(self) -> bytes:
+        """The first bytes of the file, which show its format."""
+        try:
+            with self.path.open("rb") if self.frame is None else BytesIO() as file:
+                return file.read(1024)
+        except OSError as error:
+            raise InputError(f"{self.path} cannot be opened: {error.strerror}.") from None
 
 
 def find_sources(names: Iterable[str | PathLike[str]], reference: Path | None) -> list[Source]:

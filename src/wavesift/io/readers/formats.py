@@ -7,7 +7,6 @@ from importlib import import_module
 
 import numpy as np
 
-from wavesift.errors import InputError
 from wavesift.io.readers import sizes
 from wavesift.io.readers.folders import Source
 from wavesift.io.readers.instruments.binary import Binary
@@ -40,25 +39,23 @@ FORMATS: dict[str, tuple[bytes | None, set[str]]] = {
 }
 ENDINGS = {".spc": "SPC", ".nir": "FOSS", ".cal": "FOSS"}  # binary formats without a signature
 REFUSED = {  # by how the file starts, or for containers that many programs use, how its name ends
-    (b"NIRCAL",): "a BUCHI NIRCal project. Export the spectra from NIRCal as JCAMP-DX",
-    (b"Spectral Exte File",): "an OMNIC series. Split it in OMNIC and save the spectra as SPA",
-    (b"MATLAB 7.3",): "a MATLAB 7.3 file. Save it again in MATLAB with save(name, '-v7')",
-    (b"ENVI\n", b"ENVI\r", ".sli"): "an ENVI image or library. Export the spectra as ASCII",
-    (".jws",): "a JASCO binary file. Export the spectra from Spectra Manager as JCAMP-DX or CSV",
-    (".procspec",): "an Ocean Optics archive. Save the spectrum as tab-delimited text",
-    (b"\x93NUMPY", ".npz"): "a NumPy file. Save the arrays with scipy.io.savemat",
+    r"NIRCAL": "a BUCHI NIRCal project. Export the spectra from NIRCal as JCAMP-DX",
+    r"Spectral Exte File": "an OMNIC series. Split it in OMNIC and save the spectra as SPA",
+    r"MATLAB 7\.3": "a MATLAB 7.3 file. Save it again in MATLAB with save(name, '-v7')",
+    r"ENVI[\r\n]|\.sli$": "an ENVI image or library. Export the spectra as ASCII",
+    r"\.jws$": "a JASCO binary file. Export the spectra from Spectra Manager as JCAMP-DX or CSV",
+    r"\.procspec$": "an Ocean Optics archive. Save the spectrum as tab-delimited text",
+    r"\x93NUMPY|\.npz$": "a NumPy file. Save the arrays with scipy.io.savemat",
 }
 
 
 def read_file(source: Source, options: Options, streamed: bool) -> Iterator[Scans]:
     """Yield a file's spectra. If `streamed`, tables of any length are allowed."""
-    path, start = source.path, _start(source)
-    for marks, advice in REFUSED.items():
-        if any(
-            start.startswith(m) if type(m) is bytes else path.suffix.lower() == m for m in marks
-        ):
+    path, kind = source.path, _format(source)
+    for mark, advice in REFUSED.items():
+        if re.match(mark.encode(), source.start) or re.match(mark, path.suffix.lower()):
             raise NoSpectraError(f"{path} is {advice}, and read that.")
-    if (kind := _format(source, start)) in ("workbook", "Parquet", "DataFrame", "text"):
+    if FORMATS[kind][1] >= TABLE:
         with open_sheets(source, options, streamed) as sheets:
             yield from read_sheets(sheets, options)
         return
@@ -72,7 +69,7 @@ def read_file(source: Source, options: Options, streamed: bool) -> Iterator[Scan
 @contextmanager
 def open_sheets(source: Source, options: Options, streamed: bool = False) -> Iterator[list[Sheet]]:
     """Yield the tables in a file: its sheets, or the one that it is."""
-    path, kind = source.path, _format(source, _start(source))
+    path, kind = source.path, _format(source)
     if source.frame is not None:
         yield [frame_sheet(str(path), source.frame)]
     elif kind == "workbook":
@@ -90,27 +87,13 @@ def unfit_options(sources: Iterable[Source], options: Mapping[str, object]) -> l
     """Return the stated options that the format of none of these files can obey."""
     unfit = {name for name, value in options.items() if value is not None and value is not False}
     unfit &= FORMATS["workbook"][1] | FORMATS["text"][1]
-    for source in sources:
-        unfit -= FORMATS[_format(source, _start(source))][1] if unfit else set()
-    return sorted(unfit)
+    return sorted(unfit.difference(*(FORMATS[_format(source)][1] for source in sources if unfit)))
 
 
-def _format(source: Source, start: bytes) -> str:
-    if source.frame is not None:
-        return "DataFrame"
+def _format(source: Source) -> str:
+    start = source.start
     by_ending = ENDINGS.get(source.path.suffix.lower()) if b"\0" in start else None
     start = start[2::2] if start.startswith(b"\xff\xfe") else start  # Notepad's UTF-16
     known = (kind for kind, (mark, _) in FORMATS.items() if mark and re.match(mark, start))
-    return next(
-        (kind for kind in known if kind != "workbook" or not by_ending), by_ending or "text"
-    )
-
-
-def _start(source: Source) -> bytes:
-    if source.frame is not None:
-        return b""
-    try:
-        with source.path.open("rb") as file:
-            return file.read(1024)
-    except OSError as error:
-        raise InputError(f"{source.path} cannot be opened: {error.strerror}.") from None
+    other = by_ending or ("text" if source.frame is None else "DataFrame")
+    return next((kind for kind in known if kind != "workbook" or not by_ending), other)

@@ -63,11 +63,6 @@ class Options:
         """The sheets that were asked for."""
         return [self.sheet] if isinstance(self.sheet, str) else list(self.sheet or ())
 
-    @property
-    def keeps_blanks(self) -> bool:
-        """Whether dark and white scans are read too: as stated, or as chosen with --block."""
-        return self.all_scans or bool(self.block)
-
     def channel_columns(self, table: str, width: int) -> list[int]:
         """Return the columns that --channels states, counted from 0; none if it is not given."""
         if not self.channels:

@@ -22,12 +22,8 @@ def parse_rows(sheet: Sheet, rows: list[Row], plan: Plan, header: Sequence[Cell]
     values = _as_floats(rows, plan)
     if values is None:
         values = np.array([_row_values(sheet, row, plan, header) for row in rows])
-    others = sorted(set(range(plan.width)).difference(plan.measured))
-    return Parsed(
-        [row.number for row in rows],
-        values.reshape(len(rows), len(plan.measured)),
-        {column: [row.cell(column) for row in rows] for column in others},
-    )
+    others: dict[int, Sequence[Cell]] = {c: [row.cell(c) for row in rows] for c in plan.others}
+    return Parsed([row.number for row in rows], values.reshape(-1, len(plan.measured)), others)
 
 
 def _as_floats(rows: list[Row], plan: Plan) -> Matrix | None:
@@ -51,13 +47,9 @@ def _row_values(sheet: Sheet, row: Row, plan: Plan, header: Sequence[Cell]) -> M
         if is_missing(text) or FAILED_FORMULA.fullmatch(text):
             continue
         name = clean(header[column]) if column < len(header) else ""
-        place = f"{sheet.name}, row {row.number}, column " + (
-            f'"{name}"' if name else f"{column + 1}"
-        )
+        label = f'"{name}"' if name else column + 1
+        fault = "is not a number. Correct it, or leave it empty"
         if AMBIGUOUS.fullmatch(text):
-            raise InputError(
-                f'{place}: "{text}" could have decimals or thousands. State the decimal mark '
-                "with --decimal."
-            )
-        raise InputError(f'{place}: "{text[:60]}" is not a number. Correct it, or leave it empty.')
+            fault = "could have decimals or thousands. State the decimal mark with --decimal"
+        raise InputError(f'{sheet.name}, row {row.number}, column {label}: "{text[:60]}" {fault}.')
     return values

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeAlias, cast
@@ -90,6 +90,12 @@ class Decimal:
         texts = [number or clean(cell) for number, cell in zip(plain, distinct, strict=True)]
         numbers = np.array([number or "nan" for number in plain], dtype=float)
         return self._doubted(Column.at(np.array(texts, object)[codes], numbers[codes], place, rows))
+
+    def columns(
+        self, named: Mapping[str, Sequence[Cell]], table: str, rows: ArrayLike
+    ) -> dict[str, Column]:
+        """Return a table's columns by their names."""
+        return {n: self.column(c, f'{table}, column "{n}", row ', rows) for n, c in named.items()}
 
     def _doubted(self, column: Column) -> Column:
         """Make no number of a 1.147 that stands among whole numbers such as 987 and 1203."""

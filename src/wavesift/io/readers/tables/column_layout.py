@@ -1,6 +1,6 @@
 """Finding the axis of a table that has one spectrum a column."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
@@ -141,9 +141,7 @@ def _header_above(sheet: Sheet, first: int, column: int, options: Options) -> Ro
     named = [row for row in rows if id_rank(clean(row.cell(column))) is not None]
     axis = [row for row in rows if names_axis(clean(row.cell(column))) and len(row.filled()) > 1]
     header = next(iter(named + axis + rows), None)
-    if header and extent - column > 2:
-        return Row(header.number, headers.aligned(replace(sheet, notes=[]), header, body))
-    return header
+    return headers.aligned(header, body) if header and extent - column > 2 else header
 
 
 def _ends_in_lab_row(sheet: Sheet, index: int, column: int) -> bool:

@@ -63,12 +63,9 @@ def _rows(frame: pd.DataFrame, first: int) -> list[Row]:
 def _parsed(frame: pd.DataFrame, first: int, plan: Plan) -> Parsed | None:
     """Return the rows parsed if their measured values are numbers already, and none lacks all."""
     measured = frame.iloc[:, list(plan.measured)]
-    if (
-        any(dtype.kind not in "fiu" for dtype in measured.dtypes)
-        or measured.isna().all(axis=1).any()
-    ):
+    is_numeric = all(dtype.kind in "fiu" for dtype in measured.dtypes)
+    if not is_numeric or measured.isna().all(axis=1).any():
         return None
-    others = sorted(set(range(plan.width)).difference(plan.measured))
-    cells = (as_cells(frame.iloc[:, column].astype(object).fillna("")) for column in others)
-    rows = range(first, first + len(frame))
-    return Parsed(rows, measured.to_numpy(float, copy=True), dict(zip(others, cells, strict=True)))
+    cells = (as_cells(frame.iloc[:, column].astype(object).fillna("")) for column in plan.others)
+    values, rows = measured.to_numpy(float, copy=True), range(first, first + len(frame))
+    return Parsed(rows, values, dict(zip(plan.others, cells, strict=True)))

@@ -11,15 +11,8 @@ from wavesift.arrays import Vector
 from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.roles import is_measured
-from wavesift.io.readers.tables.cells import (
-    Cell,
-    Decimal,
-    clean,
-    is_blank,
-    is_number,
-    is_word,
-)
-from wavesift.io.readers.tables.sheet import Row, Sheet
+from wavesift.io.readers.tables.cells import Cell, Decimal, clean, is_blank, is_number, is_word
+from wavesift.io.readers.tables.sheet import Row
 from wavesift.io.readers.tables.signs import is_physical
 from wavesift.io.readers.wording import NO_ID, id_rank, names_axis, unit_in
 from wavesift.spectra.column import spelled
@@ -28,6 +21,7 @@ from wavesift.spectra.spectra import find_name
 NUMBER = r"\d{3,}_\d+|\d[.,]\d+[eE][+-]\d\d?|\d+(?:[.,]\d+)?"
 LABELLED = re.compile(rf"(.*?)({NUMBER})(\D*?(?:cm\W{{0,3}}1\W?|\W1/cm\W?)?)", re.S)
 NO_NAME = re.compile(r"Unnamed: \d+|\.\.\.\d+")  # what pandas and R put over an unnamed column
+SHORT = Routine("the header is one cell short, so the first column holds row names")
 LOST_CHANNEL = '"{}" looks like a channel but is NOT read as one, as it is named unlike the others'
 
 
@@ -105,25 +99,23 @@ def with_decimal(positions: Vector, cells: Iterable[Cell], decimal: Decimal) -> 
     return positions
 
 
-def aligned(sheet: Sheet, header: Row, body: list[Row]) -> list[Cell]:
-    """Return the header's cells, moved right by one if it skips the row names as R's does."""
+def aligned(header: Row, body: list[Row]) -> Row:
+    """Return the header, moved right by one cell if it skips the row names as R's does."""
     extent = header.extent()
     rows = [row for row in body[:20] if row.extent() >= extent]
     if not rows or any(row.extent() != extent + 1 for row in rows):
-        return header.cells
+        return header
     names = [clean(row.cells[0]) for row in rows]
     named_id = id_rank(clean(header.cells[0])) is not None
-    if (
+    is_in_place = (
         is_blank(header.cells[0])
         or len(set(names)) < len(names)
         or any(map(_is_fraction, names))
         or (named_id and len(header.cells) > extent)
         or (named_id and any(_is_fraction(row.cells[1]) for row in rows))
         or (is_number(header.cells[extent - 1]) and is_word(rows[0].cells[extent]))
-    ):
-        return header.cells
-    sheet.notes.append(Routine("the header is one cell short, so the first column holds row names"))
-    return ["", *header.cells]
+    )
+    return header if is_in_place else Row(header.number, ["", *header.cells])
 
 
 def column_names(header: Sequence[Cell], columns: Sequence[int], body: list[Row]) -> dict[int, str]:

@@ -136,15 +136,11 @@ def _lab_rows(
     rows = [row for row in rows if any(not is_blank(row.cell(column)) for column in columns)]
     labels = [row.cell(layout.axis_column) for row in rows]
     names = headers.column_names(labels, range(len(rows)), [])
-    numbers = np.array(columns) + 1
-    return {
-        name: decimal.column(
-            [rows[n].cell(column) for column in columns],
-            f'{sheet.name}, row {rows[n].number} ("{name}"), column ',
-            numbers,
-        )
-        for n, name in names.items()
-    }
+    found, numbers = {}, np.array(columns) + 1
+    for n, name in names.items():
+        place = f'{sheet.name}, row {rows[n].number} ("{name}"), column '
+        found[name] = decimal.column([*map(rows[n].cell, columns)], place, numbers)
+    return found
 
 
 def _stated(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -50,29 +51,13 @@ class _Table:
         width = len(self.header) or max((len(row.cells) for row in body), default=0)
         if body and all(len(r.cells) == len(body[0].cells) > width >= r.extent() for r in body):
             width = len(body[0].cells)  # every row ends in a separator
-        self.plan = Plan(
-            max(width, channels[-1] + 1), channels, sheet.decimal(body, options.decimal)
-        )
-        self.positions = layout.positions
-        if layout.header and layout.positions is not None:
-            labels = map(layout.header.cell, channels)
-            self.positions = headers.with_decimal(layout.positions, labels, self.plan.decimal)
-        others = sorted(set(range(self.plan.width)).difference(channels))
-        self.names = headers.column_names(self.header, others, body)
+        decimal = sheet.decimal(body, options.decimal)
+        self.plan = Plan(max(width, channels[-1] + 1), channels, decimal)
+        self.names = headers.column_names(self.header, self.plan.others, body)
         self.id_column = headers.id_column(self.header, self.names, body, options)
-        self.id_name = "id" if self.id_column is None else self.names.pop(self.id_column)
-        corner = clean(self.header[0]) if self.header and channels[0] == 1 else ""
-        above = " ".join(row.text() for row in sheet.head[: max(layout.first - 1, 0)][-10:])
-        self.unit = unit_in(layout.affix) or unit_in(corner)
-        self.signal = signal_in(layout.affix) or (signal_in(corner) if unit_in(corner) else None)
-        if not self.signal and (signal := signal_in(above)):
-            self.signal = signal
-            sheet.notes.append(f"by the rows above the header, the values are {signal} (--signal)")
-        self.scale = scale_in(f"{layout.affix} {corner}") if self.signal else None
-        self.words = {c: cell for c in others[:5] if is_word(cell := Row(0, self.header).cell(c))}
-        self.counted = self.id_name.startswith("column ") and all(
-            clean(row.cell(self.id_column or 0)).isdigit() for row in body[:1]
-        )
+        self.common = self._common(body)
+        names = Row(0, self.header).cell
+        self.words = {c: names(c) for c in self.plan.others[:5] if is_word(names(c))}
         self._describe(body[:GLANCE])
 
     def may_hold_header(self, block: Parsed) -> bool:
@@ -93,29 +78,33 @@ class _Table:
         """Return a block as scans, with the notes made since the last one."""
         count = len(block.numbers) - self._summary_rows(block)
         rows = np.asarray(block.numbers[:count], dtype=int)
-        columns = {
-            name: self.plan.decimal.column(
-                block.others[column][:count], f'{self.sheet.name}, column "{name}", row ', rows
-            )
-            for column, name in self.names.items()
-        }
+        cells = {name: block.others[column][:count] for column, name in self.names.items()}
+        columns = self.plan.decimal.columns(cells, self.sheet.name, rows)
         ids = None if self.id_column is None else clean_all(block.others[self.id_column][:count])
-        notes = self.sheet.notes.copy()
+        notes, X = self.sheet.notes.copy(), block.values[:count]
         self.sheet.notes.clear()
-        return Scans(
-            *(
-                block.values[:count],
-                self.positions,
-                ids,
-                columns,
-                self.unit,
-                self.signal,
-                self.scale,
-            ),
-            notes=notes,
-            id_name=self.id_name,
-            counted=self.counted,
-        )
+        return replace(self.common, X=X, ids=ids, columns=columns, notes=notes)
+
+    def _common(self, body: list[Row]) -> Scans:
+        """Return scans that hold no spectra yet, but all that the header says of them."""
+        sheet, layout = self.sheet, self.layout
+        scans = Scans(np.empty((0, 0)), layout.positions)
+        if layout.header and layout.positions is not None:
+            labels = map(layout.header.cell, layout.channels)
+            scans.positions = headers.with_decimal(layout.positions, labels, self.plan.decimal)
+        if self.id_column is not None:
+            scans.id_name = self.names.pop(self.id_column)
+            first = clean(body[0].cell(self.id_column)) if body else "0"
+            scans.counted = scans.id_name.startswith("column ") and first.isdigit()
+        corner = clean(self.header[0]) if self.header and layout.channels[0] == 1 else ""
+        above = " ".join(row.text() for row in sheet.head[: max(layout.first - 1, 0)][-10:])
+        scans.unit = unit_in(layout.affix) or unit_in(corner)
+        scans.signal = signal_in(layout.affix) or (signal_in(corner) if unit_in(corner) else None)
+        if not scans.signal and (signal := signal_in(above)):
+            scans.signal = signal
+            sheet.notes.append(f"by the rows above the header, the values are {signal} (--signal)")
+        scans.scale = scale_in(f"{layout.affix} {corner}") if scans.signal else None
+        return scans
 
     def _has_numbers(self, row: Row) -> bool:
         return any(is_number(row.cell(column)) for column in self.layout.channels)
@@ -170,8 +159,7 @@ class _Table:
             return []
         head, header = self.sheet.head, list(self.layout.header.cells)
         index = next(n for n, row in enumerate(head) if row.number == self.layout.header.number)
-        if len(header) > len(head[index].cells):
-            headers.aligned(self.sheet, head[index], head[index + 1 :])  # for its note
+        self.sheet.notes += [headers.SHORT] * (len(header) > len(head[index].cells))
         channels = set(self.layout.channels)
         for row in head[index + 1 : index + 2] + head[max(index - 1, 0) : index]:
             names = {c: cell for c, cell in enumerate(row.cells) if c not in channels}
@@ -185,12 +173,9 @@ class _Table:
         layout, notes = self.layout, self.sheet.notes
         first, last = layout.channels[0], layout.channels[-1]
         header = f"header in row {layout.header.number}" if layout.header else "no header"
-        ids = "no ids" if self.id_column is None else f'ids from "{self.id_name}"'
-        notes.append(
-            Routine(
-                f"one spectrum a row, {header}, channels in columns {first + 1}-{last + 1}, {ids}"
-            )
-        )
+        ids = "no ids" if self.id_column is None else f'ids from "{self.common.id_name}"'
+        where = f"channels in columns {first + 1}-{last + 1}"
+        notes.append(Routine(f"one spectrum a row, {header}, {where}, {ids}"))
         if among := [name for column, name in self.names.items() if first < column < last]:
             notes.append(f"not taken as channels, though they lie among them: {listing(among)}")
         elif len(self.names) >= np.clip(len(layout.channels), 30, 100):

@@ -35,7 +35,8 @@ def read_lab_table(sheet: Sheet, options: Options) -> LabTable:
     body = body[: len(body) - summary_rows([clean(row.filled()[0]) for row in body[-10:]])]
     if not body:
         raise InputError(f"{sheet.name} has a header but no values below it.")
-    header = headers.aligned(sheet, rows[index], body) if index >= 0 else []
+    header = headers.aligned(rows[index], body).cells if index >= 0 else []
+    sheet.notes += [headers.SHORT] * (len(header) > len(rows[index].cells))
     width = len(header) or max(row.extent() for row in body)
     # A row may stop before a last column of remarks, but not before one of numbers.
     needed = max((c + 1 for r in body for c, v in enumerate(r.cells) if is_number(v)), default=0)
@@ -47,12 +48,8 @@ def read_lab_table(sheet: Sheet, options: Options) -> LabTable:
     id_column = headers.id_column(header, names, body, options) if has_ids else None
     id_name = "id" if id_column is None else names.pop(id_column)
     numbers = np.array([row.number for row in body])
-    columns = {
-        name: decimal.column(
-            [r.cell(c) for r in body], f'{sheet.name}, column "{name}", row ', numbers
-        )
-        for c, name in names.items()
-    }
+    cells = {name: [row.cell(column) for row in body] for column, name in names.items()}
+    columns = decimal.columns(cells, sheet.name, numbers)
     if not columns:
         raise InputError(f"{sheet.name} has no named column of lab values.")
     if skipped := len(rows) - index - 1 - len(body):

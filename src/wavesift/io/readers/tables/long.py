@@ -31,10 +31,6 @@ def unfold(scans: Scans, sheet: Sheet, layout: InColumns, table: Parsed, decimal
     key = next((c for c, name in names.items() if id_rank(name) is not None), min(names))
     scans.ids, scans.id_name = cells[key][:, 0], names.pop(key)
     numbers = np.asarray(table.numbers)[rows[:, 0]]
-    scans.columns = {
-        name: decimal.column(
-            cells[c][:, 0].tolist(), f'{sheet.name}, column "{name}", row ', numbers
-        )
-        for c, name in names.items()
-    }
+    named = {name: cells[column][:, 0].tolist() for column, name in names.items()}
+    scans.columns = decimal.columns(named, sheet.name, numbers)
     scans.notes.append(Routine(f'a long table, with ids from "{scans.id_name}"'))

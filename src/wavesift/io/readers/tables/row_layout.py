@@ -7,21 +7,10 @@ import numpy as np
 
 from wavesift.arrays import Mask, Vector
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.tables import headers
+from wavesift.io.readers.tables import headers, signs
 from wavesift.io.readers.tables.cells import Decimal, clean, is_number, is_word
 from wavesift.io.readers.tables.sheet import Row, Sheet
-from wavesift.io.readers.tables.signs import (
-    GLANCE,
-    differs,
-    glance,
-    is_counting,
-    is_even,
-    is_foreign,
-    is_physical,
-    is_regular,
-    is_surely_axis,
-    strays,
-)
+from wavesift.io.readers.tables.signs import GLANCE, glance, is_even, is_physical, is_regular
 from wavesift.io.readers.wording import id_rank
 
 
@@ -62,30 +51,24 @@ def find_in_rows(sheet: Sheet, options: Options) -> InRows | None:
 def _under_header(sheet: Sheet, index: int, options: Options) -> InRows | None:
     """Return the layout with this row as its header, if it can be one."""
     row, below = sheet.head[index], sheet.head[index + 1 : index + 1 + GLANCE]
-    groups = headers.channel_groups(row.cells)
-    if not groups and not options.channels:
+    header, stated = headers.aligned(row, below), options.channel_columns(sheet.name, sheet.width)
+    groups = headers.channel_groups([*map(header.cell, stated)] or header.cells)
+    if stated and (not groups or len(groups[0].indices) < len(stated)):
+        named = all(is_word(header.cell(column)) for column in stated)
+        return InRows(header, index + 1, stated, None) if named or options.header else None
+    if not groups:
         return None
-    trial = replace(sheet, notes=[])  # the note on a short header is for the row that is chosen
-    header = Row(row.number, headers.aligned(trial, row, below))
-    shift = len(header.cells) - len(row.cells)
-    if stated := options.channel_columns(sheet.name, sheet.width):
-        groups = headers.channel_groups([header.cell(column) for column in stated])
-        if not groups or len(groups[0].indices) < len(stated):
-            named = all(is_word(header.cell(column)) for column in stated)
-            return InRows(header, index + 1, stated, None) if named or options.header else None
-        found = InRows(header, index + 1, stated, groups[0].positions, groups[0].affix)
-    else:
-        channels, positions = [c + shift for c in groups[0].indices], groups[0].positions
-        is_kept = ~_are_lab_values(channels, positions, below)
-        channels, positions = list(compress(channels, is_kept)), positions[is_kept]
-        found = InRows(header, index + 1, channels, positions, groups[0].affix)
+    channels, positions = stated or groups[0].indices, groups[0].positions
+    is_kept = ~_are_lab_values(channels, positions, [] if stated else below)
+    channels, positions = list(compress(channels, is_kept)), positions[is_kept]
+    found = InRows(header, index + 1, channels, positions, groups[0].affix)
     return found if options.header or _is_header(found, header, below) else None
 
 
 def _are_lab_values(columns: list[int], positions: Vector, below: list[Row]) -> Mask:
     """Return which columns only have a number for a name: a year, or a matrix's corner cell."""
     found = np.zeros(len(columns), dtype=bool)
-    if below and (apart := strays(positions)):
+    if below and (apart := signs.strays(positions)):
         rest = np.delete(columns, apart)
         spectra = glance(below, rest[:: len(rest) // GLANCE + 1].tolist())
         is_sized = is_physical(np.delete(positions, apart))
@@ -93,7 +76,7 @@ def _are_lab_values(columns: list[int], positions: Vector, below: list[Row]) -> 
             is_small = positions[n] == 0 or (is_sized and positions[n] < 100)  # no nm or cm-1
             # Among a few chosen channels, one may well be far stronger than the rest.
             values = glance(below, [columns[n]]).ravel()
-            found[n] = is_small or (len(rest) > 15 and is_foreign(values, spectra))
+            found[n] = is_small or (len(rest) > 15 and signs.is_foreign(values, spectra))
     return found
 
 
@@ -114,14 +97,14 @@ def _is_header(layout: InRows, header: Row, below: list[Row]) -> bool:
     if is_even(positions) or any(id_rank(clean(header.cells[c])) == 0 for c in words):
         return True
     names_numbers = any(all(is_number(row.cell(c)) for row in below[-3:]) for c in words)
-    is_sized = is_physical(positions) and differs(positions, values)
+    is_sized = is_physical(positions) and signs.differs(positions, values)
     if len(positions) < 3:  # "Scans, 32" above a spectrum is no header
         is_table = all(row.extent() == header.extent() for row in below) and positions.min() > 300
         return bool(is_sized and (names_numbers or is_table))
     if names_numbers:  # unless the word is an "n.d." among lab values
         ordered = np.sort(positions)
-        is_micrometres = len(ordered) > 4 and is_surely_axis(ordered)
-        return is_physical(ordered) or is_counting(ordered) or is_micrometres
+        is_micrometres = len(ordered) > 4 and signs.is_surely_axis(ordered)
+        return is_physical(ordered) or signs.is_counting(ordered) or is_micrometres
     stands_out = is_regular(positions) and not any(map(is_regular, values[measured]))
     return is_sized or (stands_out and len(positions) > 7)
 
@@ -132,15 +115,14 @@ def _with_second_header(sheet: Sheet, layout: InRows) -> InRows:
         row = sheet.head[layout.first]
         positions = np.array([Decimal().number(row.cell(column)) for column in layout.channels])
         values = glance(below, layout.channels)
-        is_axis = is_counting(positions) or (is_physical(positions) and is_regular(positions))
-        if not is_axis or not (differs(positions, values) or is_even(positions)):
+        is_axis = signs.is_counting(positions) or (is_physical(positions) and is_regular(positions))
+        if not is_axis or not (signs.differs(positions, values) or is_even(positions)):
             break
         if is_even(values[0]):  # made-up data can be as even as an axis
             break
         layout = replace(layout, first=layout.first + 1)
-        if is_physical(positions) and not (
-            layout.positions is None or is_physical(layout.positions)
-        ):
+        is_numbered = layout.positions is not None and not is_physical(layout.positions)
+        if is_numbered and is_physical(positions):
             layout = replace(layout, positions=positions)
         sheet.notes.append(f"row {row.number} gives channel positions too")
     return layout

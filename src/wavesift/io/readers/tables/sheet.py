@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from wavesift.arrays import Matrix
@@ -45,6 +46,11 @@ class Plan:
     measured: Sequence[int]
     decimal: Decimal
 
+    @cached_property
+    def others(self) -> list[int]:
+        """The columns that are not measured."""
+        return sorted(set(range(self.width)).difference(self.measured))
+
 
 @dataclass
 class Parsed:
@@ -75,12 +81,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     title: str = ""  # in a workbook
 
-    @classmethod
-    def of(cls, name: str, blocks: Iterator[list[Row]], title: str = "", *notes: str) -> "Sheet":
-        """Return the sheet whose head is the first of these blocks."""
-        return cls(name, next(blocks, []), lambda plan: blocks, None, [*notes], title)
-
-    @property
+    @cached_property
     def width(self) -> int:
         """The most cells in any of the first rows."""
         return max(len(row.cells) for row in self.head)

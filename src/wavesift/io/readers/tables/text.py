@@ -223,9 +223,8 @@ def _parse_quickly(lines: list[str], first: int, separator: str, plan: Plan) -> 
         others = [_unquoted(cells) for cells in left + right]
     except ValueError:
         return None
-    indices = [*range(before), *range(before + count, plan.width)]
     X = np.frombuffer(values).reshape(len(lines), count)
-    return Parsed(range(first, first + len(lines)), X, dict(zip(indices, others, strict=True)))
+    return Parsed(range(first, first + len(lines)), X, dict(zip(plan.others, others, strict=True)))
 
 
 @lru_cache(maxsize=4)

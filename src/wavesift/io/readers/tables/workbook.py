@@ -2,7 +2,6 @@
 
 import re
 import zlib
-from collections.abc import Iterator
 from datetime import datetime, time
 from io import BytesIO
 from itertools import islice
@@ -14,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from wavesift.errors import InputError
 from wavesift.io.readers import sizes
-from wavesift.io.readers.scans import binary_format
+from wavesift.io.readers.scans import NoSpectraError, binary_format
 from wavesift.io.readers.tables.cells import Cell, Percentage
 from wavesift.io.readers.tables.sheet import HEAD_ROWS, Row, Sheet, has_content
 from wavesift.io.readers.tables.spreadsheet_xml import mended
@@ -38,8 +37,10 @@ def workbook_sheets(path: Path, wanted: list[str]) -> list[Sheet]:
             f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx or CSV, "
             "without a password or cells far from the table."
         ) from None
-    sheets = [Sheet.of(f'{path}, sheet "{p.name}"', _blocks(p), p.name, *notes) for p in pages]
-    return [sheet for sheet in sheets if sheet.head or wanted] or [Sheet.of(str(path), iter([]))]
+    sheets = [_sheet(f'{path}, sheet "{page.name}"', page, notes) for page in pages]
+    if not (sheets := [sheet for sheet in sheets if sheet.head or wanted]):
+        raise NoSpectraError(f"{path} is empty.")
+    return sheets
 
 
 def _content(path: Path, notes: list[str]) -> BytesIO:
@@ -52,11 +53,12 @@ def _content(path: Path, notes: list[str]) -> BytesIO:
         return mended(archive, notes)
 
 
-def _blocks(page: Any) -> Iterator[list[Row]]:
+def _sheet(name: str, page: Any, notes: list[str]) -> Sheet:
     # The empty margin is kept so that rows and columns have the numbers that the user sees.
     lines = enumerate(page.to_python(skip_empty_area=False, preserve_errors=True), 1)
     rows = (Row(n, as_cells(values)) for n, values in lines if has_content(values))
-    return iter(lambda: list(islice(rows, HEAD_ROWS)), [])
+    blocks = iter(lambda: list(islice(rows, HEAD_ROWS)), [])
+    return Sheet(name, next(blocks, []), lambda plan: blocks, None, [*notes], page.name)
 
 
 def as_cells(values: Any) -> list[Cell]:
