@@ -16,6 +16,7 @@ def frame(n=320):
     table["day"] = pd.date_range("2024-01-01", periods=n)
     table["tray"] = pd.array([*range(n - 1), None], dtype="Int64")
     table["kind"] = pd.Categorical(["a", "b"] * (n // 2))
+    table["bands"] = [np.arange(2)] * n
     table.loc[[3, n - 2], ["oil", "kind", 1104]] = np.nan
     return table
 
@@ -48,6 +49,14 @@ def test_a_frame_of_lab_values_joins_on_its_index():
     lab = table.set_index("Sample")[["oil"]].iloc[::-1]
     joined = read(table.drop(columns="oil"), reference=lab)
     np.testing.assert_array_equal(joined.reference("oil"), table["oil"])
+
+
+def test_lab_values_sorted_out_of_their_index_are_not_paired_by_position():
+    spectra, lab = frame(6).iloc[:, 1:9], pd.DataFrame({"fat": np.arange(6) + 0.5})
+    with pytest.raises(InputError, match="index that is out of order"):
+        read(spectra, reference=lab[::-1])
+    assert read(spectra, reference=lab[::-1], by_position=True).reference("fat")[0] == 5.5
+    assert read(spectra, reference=lab["fat"]).reference("fat")[0] == 0.5
 
 
 def test_a_fault_in_a_frame_is_named_as_in_a_file():

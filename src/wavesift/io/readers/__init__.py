@@ -45,8 +45,8 @@ def read(*paths: Data | Iterable[Data], reference: Data | None = None, **options
     """
     settings, notes = Options(**options), Notes()
     lab = None
-    if isinstance(reference, pd.DataFrame):
-        lab = Source(Path("the DataFrame of lab values"), frame=reference)
+    if isinstance(reference, pd.DataFrame | pd.Series):
+        lab = Source(Path("the DataFrame of lab values"), frame=pd.DataFrame(reference))
     elif reference:
         lab = Source(Path(reference).expanduser())
     sources = _sources(paths, lab, settings)

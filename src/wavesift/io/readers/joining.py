@@ -91,6 +91,13 @@ def _check_order(part: Part, lab: LabTable, options: Options) -> None:
             f"share no ids. {ADVICE}; --by-position pairs equally many rows in order."
             + same_samples_advice(part)
         )
+    index = [str(n) for n in range(n_rows)]
+    is_resorted = list(lab.ids) != index and set(lab.ids) == set(index)
+    if is_resorted and lab.id_name == "column 1" and not options.by_position:
+        raise InputError(
+            f"{lab.name} has an index that is out of order, and {part.source} has none. Sort it "
+            "by that index, or pair the rows as they stand with --by-position."
+        )
     orders = {(label, *sorted(cells)): cells for _, label, cells in _orders(part)}
     for name, label, cells in () if options.by_position else _orders(lab):
         if orders.get((label, *sorted(cells)), cells) != cells:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -34,6 +35,7 @@ class Channels:
     affix: str  # the text round the number, such as "NIR. nm"
 
 
+@lru_cache(maxsize=1 << 13)  # a folder's files repeat the same few thousand labels
 def position(cell: Cell) -> tuple[str, float] | None:
     """Return the text round a header's number, and the number: X1100, 1100 nm, 1100,5."""
     if not isinstance(cell, str):
@@ -56,7 +58,7 @@ def channel_groups(cells: Sequence[Cell]) -> list[Channels]:
     for index, cell in enumerate(cells):
         if found := position(cell):
             families[found[0]].append((index, found[1]))
-    if any("," in str(cells[index]) and value < 100 for index, value in families.get("", ())):
+    if any(value < 100 and "," in str(cells[index]) for index, value in families.get("", ())):
         # Beside 1,1 and 1,11 the comma of 1,102 is a decimal one after all.
         families[""] = [(i, Decimal(",").number(cells[i])) for i, _ in families[""]]
     for affix, family in families.items():

@@ -29,9 +29,10 @@ class Row(NamedTuple):
 
     def extent(self) -> int:
         """Return the number of cells up to the last that is not blank."""
-        return next(
-            (n for n in range(len(self.cells), 0, -1) if not is_blank(self.cells[n - 1])), 0
-        )
+        count = len(self.cells)
+        while count and is_blank(self.cells[count - 1]):
+            count -= 1
+        return count
 
     def text(self) -> str:
         """Return the first few cells as one text."""

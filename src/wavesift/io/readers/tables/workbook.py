@@ -67,7 +67,7 @@ def as_cells(values: Any) -> list[Cell]:
 
 
 def _cell(value: Any) -> Cell:
-    if value and isinstance(value, str) and re.fullmatch(r"-?\d+(\.\d+)?%", value):
+    if isinstance(value, str) and value and re.fullmatch(r"-?\d+(\.\d+)?%", value):
         return Percentage(value)
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()
