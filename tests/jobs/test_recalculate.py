@@ -203,3 +203,9 @@ def test_spectra_on_another_stated_scale_are_refused():
 )
 def test_python_is_told_keywords(text, in_python):
     assert phrased(text) == str(ws.InputError(text)) == in_python
+
+
+def test_spectra_draw_themselves():
+    X = np.arange(12.0).reshape(3, 4)
+    (axes,) = ws.Spectra(X, [1300, 1200, 1100, 1000]).plot().axes
+    assert [line.get_ydata().tolist() for line in axes.lines] == X[:, ::-1].tolist()

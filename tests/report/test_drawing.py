@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wavesift import Axis
-from wavesift.report import svg
-from wavesift.report.axis_marks import along, shade
-from wavesift.report.chart import Chart, Dots, Line, Panel, Scale
-from wavesift.report.ruler import ruler
-from wavesift.report.thinning import merge_dots, merge_stretches, outline
+from wavesift.charts import svg
+from wavesift.charts.chart import Chart, Dots, Line, Panel, Scale
+from wavesift.charts.ruler import ruler
+from wavesift.charts.thinning import merge_dots, merge_stretches, outline
+from wavesift.spectra.marks import along, shade
 
 
 def drawn(*marks):

@@ -6,9 +6,9 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from wavesift.charts.chart import Chart
 from wavesift.errors import unknown
 from wavesift.io.output import atomic, refuse_overwrite
-from wavesift.report.chart import Chart
 
 
 class Findings(ABC):
@@ -25,13 +25,13 @@ class Findings(ABC):
 
     def figures(self, target: str | None = None) -> dict[str, Any]:
         """Return the page's Matplotlib figures by name; by default, for the first target."""
-        from wavesift.report.plotting import figures
+        from wavesift.charts.plotting import figures
 
         return figures(self._charts(target))
 
     def plot(self, name: str | None = None, target: str | None = None) -> Any:
         """Return one of `figures`: by default predicted against reference, or else the first."""
-        from wavesift.report.plotting import figures
+        from wavesift.charts.plotting import figures
 
         charts = {chart.name: chart for chart in self._charts(target)}
         name = name or ("predicted" if "predicted" in charts else next(iter(charts)))

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from wavesift.arrays import Mask, Matrix, Vector
+from wavesift.charts.chart import Mark, Scale
 from wavesift.errors import counted
 from wavesift.model.predictor import Predictor
 from wavesift.preprocessing.chain import Chain
-from wavesift.report.chart import Mark, Scale
 from wavesift.spectra.axis import Axis
 from wavesift.spectra.matching import on_axis
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from wavesift.arrays import Index, Mask
+from wavesift.charts.chart import BLUE, GREY, INK, ORANGE, SKY, Dots, Mark
 from wavesift.dataset.labels import EMPTY, batch_labels
-from wavesift.report.chart import BLUE, GREY, INK, ORANGE, SKY, Dots, Mark
 from wavesift.spectra import Spectra
 
 # Okabe and Ito's colours, less the red of the rings, and two of Tol's; then five steps of viridis.

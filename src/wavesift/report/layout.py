@@ -15,10 +15,10 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from wavesift import __version__
+from wavesift.charts import svg
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.response import Response
 from wavesift.phrasing import phrased
-from wavesift.report import svg
 
 LIBRARIES = "numpy", "scipy", "numba", "pandas"
 

@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 from wavesift.arrays import Index, Vector
-from wavesift.model.domain import Distances
-from wavesift.model.limits import Limits
-from wavesift.report.chart import (
+from wavesift.charts.chart import (
     INK,
     RED,
     Chart,
@@ -20,6 +18,8 @@ from wavesift.report.chart import (
     Panel,
     Scale,
 )
+from wavesift.model.domain import Distances
+from wavesift.model.limits import Limits
 from wavesift.report.colours import Colouring, coloured
 
 MANY = 300  # dots, which are then drawn smaller

@@ -4,16 +4,21 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from wavesift.arrays import Index, Mask, Matrix, Vector
+from wavesift.charts.chart import Chart, Panel, Scale
 from wavesift.errors import InputError, unknown
 from wavesift.spectra.axis import Axis
 from wavesift.spectra.column import Column
 from wavesift.spectra.from_arrays import tidied
+from wavesift.spectra.marks import along, axis_scale
+
+DRAWN = 200  # more lines only hide each other
 
 
 def folded(name: str) -> str:
@@ -94,6 +99,17 @@ class Spectra:
         return replace(
             self, X=self.X[rows], ids=self.ids[rows], table=table, as_read=as_read, files=files
         )
+
+    def plot(self) -> Any:
+        """Return a Matplotlib figure of the spectra; of many, an even choice."""
+        from wavesift.charts.plotting import figures
+
+        rows = np.linspace(0, len(self) - 1, min(len(self), DRAWN)).round().astype(int)
+        lines = [along(self.axis, self.X[row], width=0.6) for row in rows]
+        panel = Panel(Scale((self.signal or "as measured").capitalize()), lines)
+        title = f"{len(rows)} of {len(self):,} spectra"
+        chart = Chart("spectra", title, "", axis_scale(self.axis), [panel], wide=True)
+        return figures([chart])[chart.name]
 
     def _column(self, name: str) -> Column:
         name = self.column_name(name)

@@ -7,11 +7,7 @@ from typing import Any
 import numpy as np
 
 from wavesift.arrays import Matrix
-from wavesift.jobs.calibrate.calibration import Calibration
-from wavesift.methods.fit import Grounds
-from wavesift.preprocessing import chain
-from wavesift.report.axis_marks import ROW_HEIGHT, along, axis_scale, hints, hints_caption, shade
-from wavesift.report.chart import (
+from wavesift.charts.chart import (
     BLUE,
     GREY,
     INK,
@@ -25,6 +21,11 @@ from wavesift.report.chart import (
     Panel,
     Scale,
 )  # fmt: skip
+from wavesift.jobs.calibrate.calibration import Calibration
+from wavesift.methods.fit import Grounds
+from wavesift.preprocessing import chain
+from wavesift.report.axis_marks import ROW_HEIGHT, hints, hints_caption
+from wavesift.spectra.marks import along, axis_scale, shade
 
 SHOWN_SPECTRA, SHOWN_SUSPECTS = 9, 3
 FEW_CHANNELS = 30  # so few would be hard to see as shades alone

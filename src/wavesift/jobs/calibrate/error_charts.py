@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wavesift.charts.chart import GREY, INK, RED, Chart, Dots, Level, Line, Mark, Panel, Scale
 from wavesift.jobs.calibrate.calibration import Calibration
-from wavesift.report.chart import GREY, INK, RED, Chart, Dots, Level, Line, Mark, Panel, Scale
 
 WIDE_RANGE = 8  # errors that span this factor need a logarithmic scale
 

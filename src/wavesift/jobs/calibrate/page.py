@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from wavesift.charts.chart import Chart
 from wavesift.errors import listing
 from wavesift.explore.odd_spectra import FEWEST_SAMPLES
 from wavesift.jobs.calibrate import channel_charts, error_charts, scan_charts, summary
@@ -9,7 +10,6 @@ from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.jobs.calibrate.headline import verdict_in_words
 from wavesift.jobs.calibrate.statistics import error_table, samples
 from wavesift.report import chemistry
-from wavesift.report.chart import Chart
 from wavesift.report.layout import checksum, fill
 
 TONES = {"measuring": "good", "screening": "plain", "sorting": "warning", "none": "bad"}

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from wavesift.charts.chart import Chart
 from wavesift.io.csv_writer import write_csv
 from wavesift.io.output import all_or_none
 from wavesift.jobs.calibrate.calibration import Calibration
@@ -15,7 +16,6 @@ from wavesift.jobs.calibrate.statistics import samples, statistics
 from wavesift.jobs.calibrate.summary import summarise
 from wavesift.jobs.findings import Findings
 from wavesift.model.model import Model
-from wavesift.report.chart import Chart
 
 FILES = "model.json", "wavelengths.csv", "samples.csv", "report.html"
 

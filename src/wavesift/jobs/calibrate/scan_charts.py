@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wavesift.arrays import Index
-from wavesift.jobs.calibrate.calibration import Calibration
-from wavesift.report.chart import (
+from wavesift.charts.chart import (
     GREY,
     INK,
     ORANGE,
@@ -19,6 +18,7 @@ from wavesift.report.chart import (
     Panel,
     Scale,
 )
+from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.report.colours import coloured
 from wavesift.report.sample_charts import (
     ERROR,

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from wavesift.charts.chart import BLUE, GREY, INK, Chart, Dots, Level, Line, Mark, Panel, Scale
 from wavesift.jobs.compare.standings import BASELINE, Standings
-from wavesift.report.axis_marks import along, axis_scale, hints, hints_caption, shade
-from wavesift.report.chart import BLUE, GREY, INK, Chart, Dots, Level, Line, Mark, Panel, Scale
+from wavesift.report.axis_marks import hints, hints_caption
 from wavesift.report.layout import checksum, file_checksums, fill
+from wavesift.spectra.marks import along, axis_scale, shade
 
 ROW_HEIGHT = 22
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from msgspec import json
 
+from wavesift.charts.chart import Chart
 from wavesift.io.csv_writer import write_csv
 from wavesift.io.output import all_or_none
 from wavesift.jobs.compare.page import charts, render
 from wavesift.jobs.compare.standings import Standings
 from wavesift.jobs.findings import Findings
-from wavesift.report.chart import Chart
 
 FILES = "comparison.json", "wavelengths.csv", "comparison.html"
 

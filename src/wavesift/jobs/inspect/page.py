@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from wavesift.arrays import Matrix, Vector
+from wavesift.charts.chart import BLUE, INK, ORANGE, RED, Chart, Level, Line, Mark, Panel, Scale
 from wavesift.jobs.inspect.survey import Survey
-from wavesift.report.axis_marks import along, axis_scale, shade
-from wavesift.report.chart import BLUE, INK, ORANGE, RED, Chart, Level, Line, Mark, Panel, Scale
 from wavesift.report.colours import coloured
 from wavesift.report.layout import digest, file_checksums, fill
 from wavesift.report.sample_charts import rings, sample_dots
+from wavesift.spectra.marks import along, axis_scale, shade
 
 SHOWN_SPECTRA, SHOWN_ODD, SHOWN_COLUMNS, MOST_ROWS = 40, 5, 6, 50
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from wavesift.charts.chart import Chart
 from wavesift.dataset.choosing import Conditions, Exclusions, LeftOut
 from wavesift.errors import InputError
 from wavesift.explore.channels import OFTEN, noise, poor_channels
@@ -19,7 +20,6 @@ from wavesift.jobs.scans import as_dataset, narrowed, whole
 from wavesift.jobs.wording import lay_out
 from wavesift.pls.compiling import one_blas_thread
 from wavesift.preprocessing import chain
-from wavesift.report.chart import Chart
 from wavesift.report.colours import Colouring
 
 N_COMPONENTS = 4  # two plots of scores

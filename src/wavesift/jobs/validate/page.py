@@ -5,11 +5,11 @@ from hashlib import sha256
 
 import numpy as np
 
+from wavesift.charts.chart import GREY, INK, ORANGE, RED, Chart, Level, Line, Mark, Panel, Scale
 from wavesift.jobs.validate import summary
 from wavesift.jobs.validate.check import Check
 from wavesift.model import json_format
 from wavesift.model.model import Model
-from wavesift.report.chart import GREY, INK, ORANGE, RED, Chart, Level, Line, Mark, Panel, Scale
 from wavesift.report.layout import digest, file_checksums, fill
 from wavesift.report.sample_charts import (
     ERROR,

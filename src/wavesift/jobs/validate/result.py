@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from wavesift.charts.chart import Chart
 from wavesift.errors import unknown
 from wavesift.jobs.findings import Findings
 from wavesift.jobs.validate.check import Check
@@ -12,7 +13,6 @@ from wavesift.jobs.validate.correction import corrected
 from wavesift.jobs.validate.page import charts, render
 from wavesift.jobs.validate.summary import summarise, verdict_in_words
 from wavesift.model.model import Model
-from wavesift.report.chart import Chart
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from wavesift.arrays import Mask, Vector
+from wavesift.charts.chart import GREY, RED, Level, Mark, Scale
 from wavesift.methods.fit import Fit, Grounds
 from wavesift.model.predictor import Predictor
-from wavesift.report.axis_marks import along
-from wavesift.report.chart import GREY, RED, Level, Mark, Scale
+from wavesift.spectra.marks import along
 
 STRONG_EVIDENCE = 3.0  # in logs: odds of 20 to 1
 SHOWN_VIEWS = 4

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from wavesift.arrays import Vector
+from wavesift.charts.chart import GREY, ORANGE, RED, Dots, Level, Scale
 from wavesift.methods.fit import Fit, Grounds
 from wavesift.preprocessing.chain import Chain
-from wavesift.report.axis_marks import along
-from wavesift.report.chart import GREY, ORANGE, RED, Dots, Level, Scale
+from wavesift.spectra.marks import along
 
 
 @dataclass(frozen=True)

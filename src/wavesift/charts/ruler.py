@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wavesift.arrays import Vector
-from wavesift.report.chart import Chart, Dots, Panel, Scale
+from wavesift.charts.chart import Chart, Dots, Panel, Scale
 
 MARGIN = 0.05
 PIXELS_A_TICK = 36

@@ -11,8 +11,8 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from wavesift.report.chart import Chart, Dots, Level, Line, Mark, Shade
-from wavesift.report.ruler import Ruler, rulers, tags
+from wavesift.charts.chart import Chart, Dots, Level, Line, Mark, Shade
+from wavesift.charts.ruler import Ruler, rulers, tags
 
 PIXELS_AN_INCH = 96
 POINTS_A_PIXEL = 0.75

@@ -10,9 +10,9 @@ from html import escape
 import numpy as np
 
 from wavesift.arrays import Vector
-from wavesift.report import thinning
-from wavesift.report.chart import Chart, Dots, Level, Line, Mark, Shade
-from wavesift.report.ruler import Ruler, Tag, rulers, tags
+from wavesift.charts import thinning
+from wavesift.charts.chart import Chart, Dots, Level, Line, Mark, Shade
+from wavesift.charts.ruler import Ruler, Tag, rulers, tags
 
 GRID = 4000  # paths are written in whole steps of this grid
 SHADES = 10

@@ -1,0 +1,39 @@
+"""Marks for values that come one a channel."""
+
+from typing import Any
+
+import numpy as np
+
+from wavesift.arrays import Vector
+from wavesift.charts.chart import Line, Scale, Shade
+from wavesift.spectra.axis import Axis
+
+AXIS_LABELS = {"nm": "Wavelength (nm)", "um": "Wavelength (µm)", "cm-1": "Wavenumber (cm⁻¹)"}
+
+
+def axis_scale(axis: Axis) -> Scale:
+    label = AXIS_LABELS.get(axis.unit or "", "Channel position")
+    starts, stops = _edges(axis)
+    return Scale(label, tight=True, include=(starts[0], stops[-1]))
+
+
+def along(axis: Axis, values: Vector, **style: Any) -> Line:
+    """Return a line that is broken at the holes in the axis."""
+    x, y = (np.insert(np.asarray(v, float), axis.breaks, np.nan) for v in (axis.values, values))
+    return Line(x, y, **style)
+
+
+def shade(axis: Axis, shares: Any, **style: Any) -> Shade:
+    """Return a shade over the width of each channel."""
+    return Shade(*_edges(axis), np.asarray(shares, float), **style)
+
+
+def _edges(axis: Axis) -> tuple[Vector, Vector]:
+    """Return where each channel starts and stops. None reaches into a hole."""
+    steps, holes = np.diff(axis.values), np.array(axis.breaks, dtype=int) - 1
+    starts = np.r_[0, axis.values[:-1] + steps / 2]
+    stops = np.r_[starts[1:], 0]
+    usual = np.median(steps) if len(steps) else 1.0
+    firsts, lasts = np.r_[0, holes + 1], np.r_[holes, -1]
+    starts[firsts], stops[lasts] = axis[firsts] - usual / 2, axis[lasts] + usual / 2
+    return starts, stops
