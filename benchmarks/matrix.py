@@ -1,6 +1,7 @@
 """Wall time and peak memory of every step, method and command, on simulated spectra of 7 sizes.
 
 Usage: python benchmarks/matrix.py [steps methods commands command-methods startup workers] [60x400]
+       WAVESIFT_OTHER=../release/src python benchmarks/matrix.py against
 
 With no argument every part runs at every size, which takes over an hour. The last three sizes are a
 usual table, then ten times its rows and ten times its columns: they show growth. Each job runs in a
@@ -43,12 +44,14 @@ print(timing.time.perf_counter() - start)
 """
 
 
-def measured(*arguments, threads="1"):
+def measured(*arguments, threads="1", **variables):
     """Run Python with these arguments. Return seconds, peak MB, and the first words printed."""
     limits = {"OPENBLAS_NUM_THREADS": threads} if threads else {}
     command = [sys.executable, "-c", STOPWATCH, sys.executable, *map(str, arguments)]
     environment = os.environ | limits | {"PYTHONPATH": str(Path(__file__).resolve().parent)}
-    output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
+    output = subprocess.run(
+        command, env=environment | variables, stdout=subprocess.PIPE, text=True, check=True
+    )
     seconds, megabytes, *words = output.stdout.split()
     return float(seconds), float(megabytes), words
 
@@ -69,11 +72,11 @@ def cost(seconds, megabytes):
     return f"{seconds:.{2 if seconds < 10 else 0}f} s, {megabytes:.0f} MB"
 
 
-def csv(n, p):
+def csv(n, p, later=0):
     """Return a table of that size, written on first use."""
-    path = Path(f"{n}x{p}.csv")
+    path = Path(f"{n}x{p}-{later}.csv")
     if not path.exists():
-        X, y = spectra(n, p)
+        X, y = (part[-n:] for part in spectra(n * (1 + later), p))  # further samples of one kind
         channels = pd.DataFrame(X, columns=np.linspace(1000, 2500, p).round(4))
         frame = pd.concat([pd.DataFrame({"id": range(n), "y": y}), channels], axis=1)
         frame.to_csv(path, index=False, float_format="%.6f")
@@ -140,7 +143,8 @@ def methods():
 
 
 def command(line, n, p):
-    words = line.format(data=csv(n, p), model=f"{n}x{p}", few=csv(20, p)).split()
+    files = {"data": csv(n, p), "new": csv(n, p, later=1), "few": csv(20, p)}
+    words = line.format(model=f"{n}x{p}", **files).split()
     return cost(*wavesift(*words))
 
 
@@ -151,13 +155,16 @@ def commands():
     lines = {
         "calibrate": f"calibrate {FITTING} --out {{model}}",
         "predict": "predict {model} {data}",
-        "validate": "validate {model} {data}",
+        "validate": "validate {model} {new}",
         "transfer": "transfer {model} --source {few} --dest {few} --out moved.json --force",
         "export": "export {model}",
         "inspect": "inspect {data}",
+        "inspect --report": "inspect {data} --report look.html --force",
+        "pick": "pick {data} --count 30",
+        "pick --model": "pick {new} --count 30 --model {model}",
         "compare --method pls,vip,sr": f"compare {FITTING} --method pls,vip,sr --out other",
     }
-    for step in "snv", "msc", "savgol:15:2:1", "detrend":
+    for step in "snv", "baseline":
         lines[f"calibrate --method pls --preprocess {step}"] = (
             f"calibrate {FITTING} --out other --method pls --preprocess {step}"
         )
@@ -167,6 +174,28 @@ def commands():
 def command_methods():
     line = f"calibrate {FITTING} --out other --method "
     table("`calibrate --method`", {f"`{name}`": partial(command, line + name) for name in METHODS})
+
+
+def against():
+    """Whole commands beside another checkout's, whose `src` folder WAVESIFT_OTHER names."""
+    other = {"PYTHONPATH": os.environ["WAVESIFT_OTHER"]}
+    print("\n| Command | Size | This | The other | Gain |\n|---|---|---|---|---|")
+    for line, size in [
+        ("calibrate", (80, 700)),
+        ("calibrate", (2000, 700)),
+        ("calibrate", (26_617, 102)),
+        ("calibrate --method auto", (600, 700)),
+        ("compare", (200, 700)),
+    ]:
+        seconds = []
+        for variables in {}, other:
+            for table in csv(20, 30), csv(*size):  # the first one compiles
+                words = f"{line} {FITTING} --out other".format(data=table).split()
+                taken = wavesift(*words, **variables)[0]
+            seconds.append(taken)
+        ours, theirs = seconds
+        cells = f"{size[0]:,} x {size[1]} | {ours:.1f} s | {theirs:.1f} s | {theirs / ours:.1f}x"
+        print(f"| `{line}` | {cells} |", flush=True)
 
 
 def startup():
@@ -203,6 +232,7 @@ def workers():
 
 
 PARTS = steps, methods, commands, command_methods, startup, workers
+PARTS += (against,) if "WAVESIFT_OTHER" in os.environ else ()
 
 if __name__ == "__main__":
     parts = {part.__name__.replace("_", "-"): part for part in PARTS}

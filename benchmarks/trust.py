@@ -1,11 +1,12 @@
 """Interval coverage, flags and transfer on real spectra.
 
-Usage: python benchmarks/trust.py {coverage,flags,transfer} [METHOD]
+Usage: python benchmarks/trust.py {coverage,batches,flags,faults,transfer} [METHOD]
 """
 
 import os
 import sys
 from argparse import ArgumentParser
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from itertools import product
@@ -58,30 +59,78 @@ def judged(model, spectra, target):
     y = spectra.reference(target)
     covered = (lower <= y) & (y <= upper)
     return pd.DataFrame(
-        {"square": (predicted - y) ** 2, "covered": covered, "flagged": flags != ""}
+        {
+            "square": (predicted - y) ** 2,
+            "covered": covered,
+            "flagged": flags != "",
+            "predicted": predicted,
+        }
     )
 
 
-def coverage(method):
-    """The yardstick's randomly split tasks."""
+def yardstick(file):
+    """Return its module of splits, and a file's tasks."""
     sys.path.append(str(SHARED / "yardstick"))
-    suite = import_module("suite")
+    tasks = pd.read_csv(SHARED / "yardstick" / file)[["dataset", "target"]]
+    return import_module("suite"), tasks.values
 
-    def as_spectra(X, y, ids):
-        table = pd.DataFrame({"y": y})
-        return ws.Spectra(X, ws.Axis.numbered(X.shape[1]), ids.astype(str).astype(object), table)
 
+def tested(split, method, **columns):
+    """Calibrate on a split's training rows, and judge its test rows."""
+    axis, table = ws.Axis.numbered(split.X.shape[1]), pd.DataFrame({"y": split.y, **columns})
+    spectra = ws.Spectra(split.X, axis, ids=split.groups, table=table)
+    options = {name: name for name in columns}
+    model = ws.calibrate(spectra, "y", method=method, jobs=1, **options).model
+    test = ws.Spectra(split.X_test, axis, table=pd.DataFrame({"y": split.y_test}))
+    return judged(model, test, "y")
+
+
+def coverage(method):
+    """The yardstick's randomly split tasks, and each fifth of their predicted range."""
+    suite, tasks = yardstick("tasks.csv")
     rows = []
-    for name, target in pd.read_csv(SHARED / "yardstick/tasks.csv")[["dataset", "target"]].values:
-        if "set" in suite.load(SHARED / "data", name, target)[2]:
-            continue
-        for X, y, groups, X_test, y_test in suite.splits(SHARED / "data", name, target):
-            model = ws.calibrate(as_spectra(X, y, groups), "y", method=method, jobs=1).model
-            test = as_spectra(X_test, y_test, np.arange(len(y_test)))
-            rows.append(judged(model, test, "y").assign(task=f"{name} {target}"))
-    table = pd.concat(rows).drop(columns="square")
-    print(table.groupby("task", sort=False).mean().round(3).to_string())
+    for task in tasks:
+        if "set" not in suite.load(SHARED / "data", *task)[2]:
+            table = pd.concat(tested(s, method) for s in suite.splits(SHARED / "data", *task))
+            fifth = pd.qcut(table["predicted"].rank(method="first"), 5, labels=False)
+            rows.append(table.assign(task=" ".join(task), fifth=fifth))
+    table = pd.concat(rows)
+    fifths = table.pivot_table("covered", "task", "fifth", margins=True)
+    print(fifths.assign(n=table.groupby("task").size()).round(3).to_string())
     print(f"pooled over {len(table)} spectra: {table['covered'].mean():.1%} covered")
+
+
+def batches(method):
+    """The unflagged samples of batches that the calibration lacks."""
+    suite, tasks = yardstick("batches.csv")
+    table = pd.concat(
+        tested(split, method, batch=split.batches).assign(task=" ".join(task))
+        for task in tasks
+        for split in suite.batch_splits(SHARED / "data", *task)
+    )
+    trusted = table[~table["flagged"]]
+    found = {"flagged": table.groupby("task")["flagged"].mean()}
+    print(
+        trusted.groupby("task")["covered"]
+        .agg(["size", "mean"])
+        .join(pd.DataFrame(found), how="outer")
+    )
+    print(f"pooled over {len(trusted)} unflagged spectra: {trusted['covered'].mean():.1%} covered")
+
+
+def faults(method):
+    """The share flagged of held-out spectra, clean and with a simulated band that is foreign."""
+    for name, target in ("milk_weeks", "protein"), ("leaf_traits", "LMA_g_m2"):
+        spectra, rng = read(name), np.random.default_rng(0)
+        held = rng.random(len(spectra)) < 0.2
+        clean, (n, p) = spectra.take(held), spectra.X[held].shape
+        band = np.exp(-0.5 * ((np.linspace(0, 1, p) - rng.uniform(0.1, 0.9, (n, 1))) / 0.02) ** 2)
+        sizes = np.array([0, 0.1, 0.3, 1]) * spectra.X.std(axis=0).mean()
+        for option in {}, {"group": "batch"}, {"batch": "batch"}:
+            model = ws.calibrate(spectra.take(~held), target, method=method, jobs=1, **option).model
+            scans = (replace(clean, X=clean.X + size * band) for size in sizes)
+            shares = [judged(model, each, target)["flagged"].mean() for each in scans]
+            print(name, option, np.round(shares, 2))
 
 
 def flags(method):
@@ -107,7 +156,7 @@ def transferred(source, dest, target, method, pick):
         new = ws.transfer(model, read(source).take(rows), read(dest).take(rows)).model
         moved.append(judged(new, read(dest).take(test), target))
         native.append(judged(own, read(dest).take(test), target))
-    found = pd.concat(moved).mean()
+    found = pd.concat(moved).drop(columns="predicted").mean()
     ratio = np.sqrt(found.pop("square") / pd.concat(native)["square"].mean())
     return pd.Series({"ratio": ratio, **found})
 
@@ -121,7 +170,7 @@ def transfer(method):
 
 
 if __name__ == "__main__":
-    figures = {figure.__name__: figure for figure in (coverage, flags, transfer)}
+    figures = {figure.__name__: figure for figure in (coverage, batches, flags, faults, transfer)}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("figure", choices=figures)
     parser.add_argument("method", nargs="?", default=DEFAULT)

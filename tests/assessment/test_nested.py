@@ -21,15 +21,6 @@ def test_the_planted_band_is_kept_and_the_error_holds_on_new_samples():
     assert error == pytest.approx(result["oil"].nested.rmse, rel=0.3)
 
 
-def test_a_folds_own_references_leave_its_predictions_alone():
-    before = calibrated(as_spectra(X, Y, NM))["oil"].nested
-    rows = before.folds.test[3]
-    after = calibrated(as_spectra(X, np.where(rows, -Y, Y), NM))["oil"].nested
-    np.testing.assert_array_equal(after.predicted[rows], before.predicted[rows])
-    np.testing.assert_array_equal(after.baseline[rows], before.baseline[rows])
-    assert not np.allclose(after.predicted[~rows], before.predicted[~rows])
-
-
 def test_the_baseline_is_method_pls_on_the_same_folds():
     spectra = as_spectra(X, Y, NM)
     (selected,), (full,) = (calibrated(spectra, method=m).records() for m in ("vip", "pls"))

@@ -4,6 +4,7 @@ import pytest
 from examples import as_spectra, bands
 from hypothesis import given
 from hypothesis import strategies as st
+from pybaselines.whittaker import asls
 from scipy.ndimage import convolve1d
 from scipy.signal import savgol_filter
 from scipy.stats import zscore
@@ -116,6 +117,13 @@ def test_baseline_leaves_the_peaks_of_a_fluorescent_sample(p):
     peaks = sum(np.exp(-0.5 * ((shift - at) / 6) ** 2) for at in (700, 1004, 1450))
     glow = 8 * np.exp(-(((shift - 900) / 900) ** 2))
     assert np.abs(through("baseline", (peaks + glow)[None], shift) - peaks).max() < 0.15
+
+
+@pytest.mark.parametrize("p", [4, 5, 120, 1500])
+def test_baseline_is_that_of_pybaselines(p):
+    X, _, nm = bands(n=5, p=p, noise=0.01)
+    expected = [x - asls(x, 1e-7 * p**4, 0.01)[0] for x in X]
+    np.testing.assert_allclose(through("baseline", X, nm), expected, atol=1e-6)
 
 
 def test_splice_closes_each_spectrums_own_steps_and_leaves_a_spike_and_clean_spectra():

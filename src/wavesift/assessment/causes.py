@@ -14,6 +14,7 @@ from wavesift.arrays import Index, Matrix, Texts
 from wavesift.assessment.nested import HeldOut
 from wavesift.assessment.splitters import by_batch, outer_folds
 from wavesift.assessment.verdict import has_signal
+from wavesift.compiling import one_blas_thread
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import Folds, at_most, deal
 from wavesift.dataset.labels import as_batches
@@ -21,7 +22,6 @@ from wavesift.dataset.partitions import count, crossed, numbered
 from wavesift.dataset.response import Response
 from wavesift.errors import InputError
 from wavesift.methods.training import MAX_COMPONENTS
-from wavesift.pls.compiling import one_blas_thread
 from wavesift.pls.problem import Problem
 
 WORSE = 1.5  # times the error: well beyond what a smaller or narrower training set explains

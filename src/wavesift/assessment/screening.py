@@ -9,6 +9,7 @@ from wavesift.arrays import Index, Mask, Matrix, Vector
 from wavesift.assessment.intervals import widened, with_interval
 from wavesift.assessment.nested import Nested
 from wavesift.assessment.quantiles import distance_limit
+from wavesift.compiling import one_blas_thread
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import Folds
 from wavesift.dataset.partitions import means, numbered
@@ -17,7 +18,6 @@ from wavesift.model import fingerprints
 from wavesift.model.domain import Distances, Domain
 from wavesift.model.limits import Limits
 from wavesift.model.predictor import Predictor
-from wavesift.pls.compiling import one_blas_thread
 from wavesift.preprocessing import chain
 from wavesift.spectra.matching import on_axis
 

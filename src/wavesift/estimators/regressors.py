@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, RegressorMixin, TransformerMixin
 
 from wavesift.arrays import Matrix, Vector
+from wavesift.compiling import one_blas_thread
 from wavesift.errors import InputError
 from wavesift.estimators.base import SpectralEstimator
 from wavesift.methods.selectors.full_spectrum import FullSpectrum, autoscaled_mse, unit_variance
 from wavesift.methods.settings import checked
-from wavesift.pls.compiling import one_blas_thread
 from wavesift.pls.components import count_from
 from wavesift.pls.opls import fit_opls
 from wavesift.pls.problem import Problem

@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from wavesift.arrays import Mask, Matrix
+from wavesift.compiling import one_blas_thread
 from wavesift.estimators.base import SpectralEstimator
 from wavesift.methods.selectors import (
     cars,
@@ -29,7 +30,6 @@ from wavesift.methods.selectors import (
 )
 from wavesift.methods.selectors.selector import Selector
 from wavesift.methods.settings import checked
-from wavesift.pls.compiling import one_blas_thread
 
 _SHARED_DOC = """
 cv : "auto", int or scikit-learn splitter

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Meta, structs
 
 from wavesift.arrays import Mask, Matrix, Vector
+from wavesift.compiling import one_blas_thread
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.response import Response
 from wavesift.dataset.scales import Transform, check_transform, stretch, transformed
@@ -19,7 +20,6 @@ from wavesift.methods.settings import Count, checked
 from wavesift.methods.suspects import Suspect, find_suspects
 from wavesift.methods.training import Method, Training
 from wavesift.model.predictor import Predictor
-from wavesift.pls.compiling import one_blas_thread
 from wavesift.preprocessing import chain
 
 

@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 
 from wavesift.arrays import Mask
+from wavesift.compiling import one_blas_thread
 from wavesift.dataset.analyses import Analyses
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.response import Response
 from wavesift.explore.odd_spectra import FEWEST_SAMPLES, odd_spectra
 from wavesift.methods.wrong_references import MOST_WRONG, check_references
-from wavesift.pls.compiling import one_blas_thread
 
 
 @dataclass(frozen=True)

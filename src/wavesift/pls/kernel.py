@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wavesift.arrays import Matrix, Vector
+from wavesift.compiling import compiled
 from wavesift.pls import products
-from wavesift.pls.compiling import compiled
 
 # A fit has run out of rank when a new score, or the covariance left to explain, is this small
 # beside the size of its own rows.

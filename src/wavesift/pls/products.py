@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from wavesift.arrays import Matrix
-from wavesift.pls.compiling import compiled
+from wavesift.compiling import compiled
 
 FEWEST_FITS = 3  # fewer would leave most of a tile empty
 MOST_WORK = 2**24  # multiplications in a product; beyond, repacking pays

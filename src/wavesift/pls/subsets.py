@@ -10,8 +10,8 @@ import numpy as np
 from scipy.linalg import helmert
 
 from wavesift.arrays import Index, Matrix, Vector
+from wavesift.compiling import compiled
 from wavesift.pls import kernel
-from wavesift.pls.compiling import compiled
 from wavesift.pls.components import EXACT
 from wavesift.pls.problem import Problem
 from wavesift.pls.resampling import centred, chunks

@@ -15,7 +15,7 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from wavesift.arrays import Matrix
-from wavesift.pls.compiling import compiled
+from wavesift.compiling import compiled
 
 HEIGHT = 5
 WIDTH = 16 if "+avx512f" in get_host_cpu_features() else 8  # two registers

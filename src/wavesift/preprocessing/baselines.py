@@ -55,16 +55,15 @@ class Baseline(Step, frozen=True, tag="baseline"):
         return "baseline removal by asymmetric least squares"
 
     def apply(self, X: Matrix, axis: Axis) -> Matrix:
-        from pybaselines import Baseline as Fitter  # loads SciPy, which other models do without
+        from wavesift.preprocessing.whittaker import backgrounds  # other models do without numba
 
         result = np.where(np.isfinite(X).all(axis=1, keepdims=True), X - X[:, :1], np.nan)
         for part in axis.segments:
-            if (p := part.stop - part.start) < len(STENCIL):
+            if part.stop - part.start < len(STENCIL):
                 result[:, part] *= 0
-                continue
-            fitter, stiffness = Fitter(np.arange(p), False, True), STIFFNESS * len(axis) ** 4
-            for row in np.flatnonzero(np.isfinite(result[:, 0]) & result[:, part].any(axis=1)):
-                result[row, part] -= fitter.asls(result[row, part], stiffness, ASYMMETRY)[0]
+            else:
+                stiffness = STIFFNESS * len(axis) ** 4
+                result[:, part] -= backgrounds(result[:, part], stiffness, ASYMMETRY)
         return result
 
     def in_words(self, suffix: str) -> str:

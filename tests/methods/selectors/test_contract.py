@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.utils.estimator_checks import check_estimator
 
 import wavesift as ws
-from wavesift.methods.table import METHODS
+from wavesift.methods.table import DEFAULT, METHODS
 
 SELECTORS = [name for name, method in METHODS.items() if method.where.startswith("selectors.")]
 SELECTORS = [name for name in SELECTORS if "FullSpectrum" not in METHODS[name].where]
@@ -146,3 +146,17 @@ def test_a_saved_selector_and_a_saved_model_answer_as_before(method, selector, t
 def test_shuffled_references_are_not_predicted(method):
     shuffled = as_spectra(X, np.random.default_rng(0).permutation(y), nm)
     assert calibrated(method, shuffled, preprocess="none")["oil"].nested.q2 < 0.15
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_folds_own_references_leave_its_predictions_alone(name):
+    X, y, nm = bands(n=14, p=24)
+    options = {"method": name, "settings": QUICK.get(name, {}), "jobs": 1}
+    if name != DEFAULT and name in SELECTORS:  # the choice of preprocessing is the same for all
+        options["preprocess"] = "snv"
+    before = ws.calibrate(as_spectra(X, y, nm), "oil", **options)["oil"].nested
+    rows = before.folds.test[3]
+    after = ws.calibrate(as_spectra(X, np.where(rows, -y, y), nm), "oil", **options)["oil"].nested
+    assert_array_equal(after.predicted[rows], before.predicted[rows])
+    assert_array_equal(after.baseline[rows], before.baseline[rows])
+    assert not np.allclose(after.predicted[~rows], before.predicted[~rows])

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from wavesift.charts.chart import Chart
+from wavesift.compiling import one_blas_thread
 from wavesift.dataset.choosing import Conditions, Exclusions, LeftOut
 from wavesift.errors import InputError
 from wavesift.explore.channels import OFTEN, noise, poor_channels
@@ -18,7 +19,6 @@ from wavesift.jobs.inspect.page import charts, render
 from wavesift.jobs.inspect.survey import Survey
 from wavesift.jobs.scans import as_dataset, narrowed, whole
 from wavesift.jobs.wording import lay_out
-from wavesift.pls.compiling import one_blas_thread
 from wavesift.preprocessing import chain
 from wavesift.report.colours import Colouring
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wavesift.arrays import Index, Mask, Matrix
+from wavesift.compiling import one_blas_thread
 from wavesift.dataset.choosing import Conditions, Exclusions, LeftOut, without
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.partitions import count as count_of
@@ -18,7 +19,6 @@ from wavesift.io.inputs import Table, as_spectra
 from wavesift.jobs.scans import as_dataset, narrowed, whole
 from wavesift.model.model import Model
 from wavesift.model.target import TargetModel
-from wavesift.pls.compiling import one_blas_thread
 from wavesift.preprocessing import chain
 from wavesift.spectra import Spectra
 from wavesift.spectra.matching import on_axis

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
+from wavesift.compiling import one_blas_thread
 from wavesift.errors import InputError, expect, listing
 from wavesift.io.inputs import Table, as_spectra
 from wavesift.jobs.transfer.adaptation import Adaptation, Pairs, adapt
 from wavesift.jobs.transfer.piecewise import Alignment
 from wavesift.model.model import Model
 from wavesift.model.target import TargetModel, unusable
-from wavesift.pls.compiling import one_blas_thread
 from wavesift.spectra import Spectra
 from wavesift.spectra.matching import on_axis
 from wavesift.spectra.signal import check_signal

@@ -1,6 +1,6 @@
 import logging
 
-from wavesift.pls import compiling
+from wavesift import compiling
 
 
 def test_without_a_cache_it_compiles_and_promises_no_faster_run(monkeypatch, caplog):
