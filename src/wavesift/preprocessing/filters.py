@@ -14,6 +14,7 @@ from wavesift.preprocessing.step import Order, Step
 from wavesift.spectra.axis import Axis
 
 BLOCK = 32  # channels filtered by one matrix product
+ROWS = 1024  # few enough to stay in the cache from one block to the next
 Width = Annotated[int, Meta(ge=1, le=2001)]
 
 
@@ -27,9 +28,11 @@ class Filter(Step, frozen=True):
         raise NotImplementedError
 
     def apply(self, X: Matrix, axis: Axis) -> Matrix:
-        result = np.empty(X.shape)
-        for segment, reads, writes, block in self._blocks(axis):
-            np.matmul(X[:, segment][:, reads], block, out=result[:, segment][:, writes])
+        result, blocks = np.empty(X.shape), list(self._blocks(axis))
+        for first in range(0, len(X), ROWS):
+            given, out = X[first : first + ROWS], result[first : first + ROWS]
+            for segment, reads, writes, block in blocks:
+                np.matmul(given[:, segment][:, reads], block, out=out[:, segment][:, writes])
         return result
 
     def absorbed(self, coef: Vector, axis: Axis) -> Vector:
