@@ -178,7 +178,9 @@ def test_the_demo_shows_its_commands_and_predicts_its_fruit(cli):
     run = cli("demo", "--out", "d")
     assert "$ wavesift calibrate" in run.out and "$ wavesift predict" in run.out
     predicted = predictions(cli("predict", "d/oil", "d/today.csv"))["oil"]
-    np.testing.assert_allclose(predicted, pd.read_csv("d/today.csv")["oil"], atol=2)
+    np.testing.assert_allclose(
+        predicted, pd.read_csv("d/today.csv")["oil"], atol=2.5
+    )  # RMSECV is 1
 
 
 def test_help_and_predict_load_no_heavy_library(fruit, model):

@@ -27,7 +27,8 @@ class Row:
 
 
 METHODS = {
-    DEFAULT: Row("selectors.mod_vip_mcuve:ModVIPMCUVE"),
+    DEFAULT: Row("selectors.averaged:AveragedModVIPMCUVE"),
+    f"{DEFAULT}-plain": Row("selectors.mod_vip_mcuve:ModVIPMCUVE"),
     "pls": Row("selectors.full_spectrum:FullSpectrum"),
     "autoscaled-pls": Row("selectors.full_spectrum:FullSpectrum", {"scale": True}),
     "vip": Row("selectors.vip:VIP"),

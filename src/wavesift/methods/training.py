@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from heapq import nsmallest
 from typing import Literal, Protocol
 
 import numpy as np
@@ -20,6 +21,7 @@ from wavesift.preprocessing import chain
 from wavesift.preprocessing.candidates import candidates
 
 MAX_COMPONENTS = 20  # of full-spectrum PLS
+LEADING = 4  # chains worth blending; more cost time and gain nothing
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,18 @@ class Training:
         folds = steady_folds(groups, rng) if self.cv == "auto" else deal(groups, int(self.cv), None)
         return Problem(data.X, self.response.values, data.axis, groups, folds, self.seed)
 
-    @cached_property
+    @property
     def preprocessed(self) -> Preprocessed:
         """After the user's chain, or the candidate under which full-spectrum PLS does best."""
+        return self.leading[0]
+
+    @cached_property
+    def leading(self) -> list[Preprocessed]:
+        """After the user's chain, or each of the few best candidates, the best first."""
         data, exact = self.data, EXACT * self.response.loss_of_guessing
         auto = self.preprocess == "auto"
         chains = candidates(data.X, data.axis) if auto else [chain.parse(self.preprocess)]
-        return min(map(self.after, chains), key=lambda tried: max(tried.mse.min(), exact))
+        return nsmallest(LEADING, map(self.after, chains), lambda each: max(each.mse.min(), exact))
 
     def after(self, steps: chain.Chain) -> Preprocessed:
         steps, Z = chain.learn(steps, self.data.X, self.data.axis, self.data.ids)

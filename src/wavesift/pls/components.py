@@ -17,10 +17,19 @@ def likeliest(mse: Vector, n_samples: int) -> int:
     The lowest point of a flat curve jumps about with the folds; its centre does not. The
     likelihood is taken to the power 1/2 because the folds share their training samples.
     """
-    if mse.min() <= EXACT:
-        return int(np.argmax(mse <= EXACT)) + 1
-    weights = (mse / mse.min()) ** (-n_samples / 4)
-    return round(float(np.average(np.arange(1, len(mse) + 1), weights=weights)))
+    return mean_count(_likelihoods(mse, n_samples))
+
+
+def mean_count(shares: Vector) -> int:
+    return round(float(shares @ np.arange(1, len(shares) + 1)))
+
+
+def count_shares(mse: Vector, problem: Problem) -> Vector:
+    """Return the share that each count gets in an average of predictions.
+
+    An average risks less than a single count does, so it can afford flatter weights.
+    """
+    return _likelihoods(_evidence(mse, problem), problem.n_groups / 2)
 
 
 def sparing(mse: Vector, n_samples: int) -> int:
@@ -42,6 +51,18 @@ def count_components(
 
 def count_from(mse: Vector, problem: Problem, rule: Rule = likeliest) -> int:
     """Return the rule's choice, given the problem's mean squared error by component count."""
+    return rule(_evidence(mse, problem), problem.n_groups)
+
+
+def _likelihoods(mse: Vector, n_samples: float) -> Vector:
+    if mse.min() <= EXACT:
+        return np.eye(len(mse))[np.argmax(mse <= EXACT)]
+    weights = (mse / mse.min()) ** (-n_samples / 4)
+    return weights / weights.sum()
+
+
+def _evidence(mse: Vector, problem: Problem) -> Vector:
+    """Return the errors as shares of the variance of y."""
     # Past the rank of the data the curve repeats its last value, which is no further evidence.
     distinct = np.flatnonzero(np.r_[True, mse[1:] != mse[:-1]])[-1] + 1
-    return rule(mse[:distinct] / (problem.y.var() or 1.0), problem.n_groups)
+    return mse[:distinct] / (problem.y.var() or 1.0)

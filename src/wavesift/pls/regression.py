@@ -30,6 +30,11 @@ class PLSFit:
         unit_triangle = self.triangle.T / self.triangle.diagonal()
         return np.asarray(np.linalg.solve(unit_triangle, self.weights), dtype=float)
 
+    def averaged(self, shares: Vector) -> Vector:
+        """Return the coefficients of the fits with 1, 2, ... components, averaged by `shares`."""
+        in_use = shares[::-1].cumsum()[::-1][: self.n_components]  # by the fits that get that far
+        return np.linalg.solve(self.triangle, in_use * self.y_loadings) @ self.weights
+
     @property
     def vip(self) -> Vector:
         """Wold's variable importance in projection. Its squares average 1."""

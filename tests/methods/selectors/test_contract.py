@@ -18,6 +18,7 @@ SELECTORS = [name for name in SELECTORS if "FullSpectrum" not in METHODS[name].w
 STOCHASTIC = "mod-vip-mcuve", "mcuve", "cars", "random-frog", "vissa", "ga"
 QUICK = {
     "mod-vip-mcuve": {"n_resamples": 60},
+    "mod-vip-mcuve-plain": {"n_resamples": 60},
     "mcuve": {"n_resamples": 60},
     "cars": {"n_iterations": 20},
     "random-frog": {"n_iterations": 150},
@@ -40,7 +41,8 @@ def method(request):
 @pytest.fixture
 def selector(method):
     row = METHODS[method]
-    return getattr(ws, row.where.partition(":")[2])(**row.preset, **QUICK.get(method, {}))
+    name = row.where.partition(":")[2].removeprefix("Averaged")  # a transformer cannot blend
+    return getattr(ws, name)(**row.preset, **QUICK.get(method, {}))
 
 
 def calibrated(method, spectra, **options):

@@ -51,7 +51,7 @@ def test_the_five_steps_match_a_plain_loop_with_appended_noise():
     assert selector.cutoff_ == pytest.approx(cutoff, rel=1e-5)
     assert 4 < kept.sum() < 50
     np.testing.assert_allclose(selector.transform(X), X[:, kept] * weights, rtol=1e-8)
-    model = ws.Calibrator(preprocess="none", settings=settings).fit(X, y)
+    model = ws.Calibrator("mod-vip-mcuve-plain", "none", settings=settings).fit(X, y)
     np.testing.assert_allclose(model.predict(X), X[:, kept] * weights @ coef + intercept)
 
 

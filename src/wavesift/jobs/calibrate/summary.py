@@ -50,9 +50,19 @@ def verdict_in_words(calibration: Calibration) -> str:
     errors = f"the error{where} is {shown.rmse:.3g}, against {shown.rmse_baseline:.3g}"
     outcome = "made no clear difference" if verdict == "no clear difference" else verdict
     useless = " The model does not clearly beat guessing the mean. Do not use it; try --method pls."
-    advice = "" if calibration.has_signal else useless
+    advice = _advice(calibration) if calibration.has_signal else useless
     subject = "Selection" if selects else "The method"
     return f"{subject} {outcome}: {errors} for the full spectrum.{advice}"
+
+
+def _advice(calibration: Calibration) -> str:
+    """Return what to run instead, if the model is worse than the full spectrum's."""
+    if calibration.verdict != "hurt":
+        return ""
+    other = "" if calibration.recipe.method == "auto" else " or --method auto"
+    if calibration.recipe.max_wavelengths is None:
+        return f" Use --method pls{other} instead."
+    return f" If that is too much, try a larger --max-wavelengths{other}."
 
 
 def _cause_of_no_signal(calibration: Calibration) -> str | None:

@@ -55,32 +55,36 @@ class ModVIPMCUVE(Selector):
 
     def choose(self, problem: Problem) -> Selection:
         components = self.n_components, self.max_components
-
-        def total_vip(problem: Problem) -> Vector:
-            return fit_opls(problem.X, problem.y, count_components(problem, *components)).vip_total
-
-        input_weights = total_vip(problem)
-        scaled = problem.scaled(input_weights)
-        scores, noise = reliabilities(
-            scaled,
-            count_components(scaled, *components, sparing),
-            self.n_resamples,
-            self.subsample,
-            median_and_mad,
-            max(len(input_weights), FEWEST_NOISE) if self.n_noise == "auto" else self.n_noise,
-        )
-        cutoff = noise_cutoff(noise, self.n_resamples, self.alpha, self.gamma)
-        kept, fallback = passing(scores, cutoff)
+        input_weights = total_vip(problem, count_components(problem, *components))
+        scores, noise = self.against_noise(problem.scaled(input_weights))
+        kept, fallback = passing(scores, noise.cutoff)
         remaining = problem.channels(kept)
-        weights = total_vip(remaining)
+        weights = total_vip(remaining, count_components(remaining, *components))
         return Selection(
             weights=widen(weights, kept),
             scores=scores,
             n_components=count_components(remaining.scaled(weights), *components),
             fallback=fallback,
-            noise=NoiseTest(noise, cutoff),
+            noise=noise,
             input_weights=input_weights,
         )
+
+    def against_noise(self, scaled: Problem) -> tuple[Vector, NoiseTest]:
+        """Return the channels' reliabilities, and the test that noise variables set for them."""
+        scores, noise = reliabilities(
+            scaled,
+            count_components(scaled, self.n_components, self.max_components, sparing),
+            self.n_resamples,
+            self.subsample,
+            median_and_mad,
+            max(len(scaled.axis), FEWEST_NOISE) if self.n_noise == "auto" else self.n_noise,
+        )
+        cutoff = noise_cutoff(noise, self.n_resamples, self.alpha, self.gamma)
+        return scores, NoiseTest(noise, cutoff)
+
+
+def total_vip(problem: Problem, n_components: int) -> Vector:
+    return fit_opls(problem.X, problem.y, n_components).vip_total
 
 
 def noise_cutoff(noise: Vector, n_resamples: int, alpha: float, gamma: float) -> float:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from wavesift.arrays import Vector
 from wavesift.methods.fit import Fit, Grounds
-from wavesift.preprocessing.chain import Chain
+from wavesift.preprocessing.chain import Chain, spell
 from wavesift.report.axis_marks import along
 from wavesift.report.chart import GREY, ORANGE, RED, Dots, Level, Scale
 
@@ -66,3 +67,25 @@ class SelectedFit(Fit):
             "worked out again, on the channels that passed."
         )
         return Grounds("weights", "VIP weights", Scale("Weight", include=[0]), caption, marks)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AveragedFit(SelectedFit):
+    """One term a preprocessing, the largest share first. All weigh the same channels."""
+
+    shares: Vector  # (term,), of the prediction
+
+    def facts(self) -> dict[str, str]:
+        blend = f"a blend of {len(self.shares)}, led by " * (len(self.shares) > 1)
+        return super().facts() | {"Preprocessing": blend + self.preprocess}
+
+    def record(self) -> dict[str, Any]:
+        names = [spell(term.steps) for term in self.predictor.terms]
+        return {"views": dict(zip(names, self.shares.tolist(), strict=True))}
+
+    def table(self) -> list[dict[str, str]]:
+        return [
+            {"Preprocessing": name, "Share of the prediction": f"{share:.0%}"}
+            for name, share in self.record()["views"].items()
+            if share < 1
+        ]
