@@ -63,7 +63,9 @@ class Training:
             np.random.default_rng(self.seed),
         )
         folds = steady_folds(groups, rng) if self.cv == "auto" else deal(groups, int(self.cv), None)
-        return Problem(data.X, self.response.values, data.axis, groups, folds, self.seed)
+        return Problem(
+            data.X, self.response.values, data.axis, groups, folds, self.seed, rough=True
+        )
 
     @property
     def preprocessed(self) -> Preprocessed:
