@@ -13,13 +13,12 @@ from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import Folds
 from wavesift.dataset.partitions import means
 from wavesift.explore.pca import ROUNDING, fit_domain
+from wavesift.methods.fit import Fit
 from wavesift.model import fingerprints
 from wavesift.model.domain import Distances, Domain
 from wavesift.model.limits import Limits
-from wavesift.model.predictor import Predictor
 from wavesift.pls.compiling import one_blas_thread
 from wavesift.preprocessing import chain
-from wavesift.spectra.matching import on_axis
 
 MOST_COMPONENTS = 20
 SAMPLES_A_COMPONENT = 3
@@ -36,26 +35,26 @@ class Screening:
 
 
 def screen(
-    predictor: Predictor,
+    fit: Fit,
     data: Dataset,
     nested: Nested,
     within: Nested,
     sound: Mask,
     has_signal: bool,
 ) -> Screening:
-    """Describe the spectra that `predictor` was fitted to, on the channels that it reads.
+    """Describe the spectra that `fit` was fitted to, on the channels that it reads.
 
     The flags' limits come from the folds of `within`, which leave out samples, so that a faulty
     scan cannot pass as another batch. The intervals come from `nested`, which leaves out batches if
     there are any. Only the `sound` scans shape either.
     """
-    axis = predictor.axis
+    predictor, axis = fit.predictor, fit.predictor.axis
     # The lightest of its chains, so that whatever can move a prediction stays in sight.
     steps = min((term.steps for term in predictor.terms), key=len)
     held, new = within.among(sound), nested.among(sound)
     with one_blas_thread():
-        X = on_axis(data.X, data.axis, axis)
-        Z = chain.apply(steps, X, axis)
+        X = fit.read(data.X)
+        Z = chain.apply(steps, noisy := fit.as_built(X), axis)
         most = min(MOST_COMPONENTS, max(1, held.data.n_samples // SAMPLES_A_COMPONENT))
         domain = fit_domain(steps, Z[data.ordered(sound)], most)
 
@@ -70,7 +69,8 @@ def screen(
 
         distances = distances_in(within.folds)
         as_new = distances if within is nested else distances_in(nested.folds)
-        scores = known = domain.scores(Z)
+        scores = domain.scores(Z)
+        known = scores if noisy is X else domain.scores(chain.apply(steps, X, axis))
         if data.n_samples < len(data):  # the replicates may come back averaged
             known = np.r_[known, domain.scores(chain.apply(steps, means(data.samples, X), axis))]
 

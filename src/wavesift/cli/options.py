@@ -2,7 +2,7 @@
 
 import json
 import re
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,7 +20,6 @@ def add_fitting_arguments(parser: ArgumentParser) -> None:
         "detrend:ORDER and absorbance, such as snv,savgol:15:2:1",
     )
     add("--range", metavar="A-B,C-D", help="the parts of the axis to use")
-    add("--max-wavelengths", metavar="K", type=int, help="the model reads at most K raw channels")
     add(
         "--robust",
         action=BooleanOptionalAction,
@@ -35,6 +34,24 @@ def add_fitting_arguments(parser: ArgumentParser) -> None:
     add("--seed", metavar="N", type=int, default=0, help="fixes every fold and draw (default 0)")
     add("--jobs", metavar="N", type=int, help="local workers (default: every core, for long work)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    add = parser.add_argument_group("a budget, for a filter or LED sensor").add_argument
+    add(
+        "--max-wavelengths",
+        metavar="K",
+        type=_count_or_auto,
+        help="the model reads at most K raw channels; auto takes the fewest that will do",
+    )
+    add("--bandwidth", metavar="FWHM", type=float, help="each is a band this wide, in axis units")
+    add("--noise", metavar="SD", type=float, help="of each reading, in the unit of the spectra")
+    add("--spacing", metavar="GAP", type=float, help="the least between two (default: FWHM / 2)")
+    add("--filters", metavar="A,B:FWHM", help="the centres on offer, with their widths if need be")
+
+
+def _count_or_auto(text: str) -> int | str:
+    try:
+        return "auto" if text.strip().lower() == "auto" else int(text)
+    except ValueError:
+        raise ArgumentTypeError(f'"{text}" is neither a whole number nor auto') from None
 
 
 def fitting_options(args: Namespace) -> dict[str, Any]:
@@ -43,6 +60,7 @@ def fitting_options(args: Namespace) -> dict[str, Any]:
         "preprocess": args.preprocess.strip().lower(),
         "ranges": args.range,
         "max_wavelengths": args.max_wavelengths,
+        **{name: getattr(args, name) for name in ("bandwidth", "noise", "spacing", "filters")},
         "robust": args.robust,
         "group": args.group,
         "batch": args.batch,

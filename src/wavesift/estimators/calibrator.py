@@ -1,7 +1,7 @@
 """The whole recipe as one regressor."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,7 @@ from wavesift.dataset.response import Amount
 from wavesift.errors import InputError, listing
 from wavesift.estimators.base import SpectralEstimator, check_groups, seed_from
 from wavesift.methods import table as methods
-from wavesift.methods.recipe import Fitter, Recipe
+from wavesift.methods.recipe import SENSOR, Fitter, Recipe
 
 
 @dataclass(eq=False, repr=False)
@@ -28,8 +28,8 @@ class Calibrator(RegressorMixin, SpectralEstimator):
         As for `--method`.
     preprocess : str
         "auto", "none", or a chain such as "snv,savgol:15:2:1".
-    max_wavelengths : int or None
-        The model reads at most this many raw channels.
+    max_wavelengths : int, "auto" or None
+        The model reads at most this many raw channels, or the fewest that lose next to nothing.
     random_state : int, RandomState or None
     settings : dict or None
         The method's parameters by name.
@@ -37,6 +37,9 @@ class Calibrator(RegressorMixin, SpectralEstimator):
         Set aside mistyped references and bad scans. None does so for the `auto` methods only.
     for_batch : a value of `batches`, or None
         Aim the model at this batch.
+    bandwidth, noise, spacing, filters
+        The sensor that a budget is for, as for `calibrate`. A band averages the values as they
+        are, and `get_support` marks the channels nearest to the centres.
 
     Attributes
     ----------
@@ -51,11 +54,15 @@ class Calibrator(RegressorMixin, SpectralEstimator):
 
     method: str = methods.DEFAULT
     preprocess: str = "auto"
-    max_wavelengths: int | None = None
+    max_wavelengths: int | Literal["auto"] | None = None
     random_state: Any = 0
     settings: dict[str, Any] | None = None
     robust: bool | None = None
     for_batch: Any = None
+    bandwidth: float | None = None
+    noise: float | None = None
+    spacing: float | None = None
+    filters: str | None = None
 
     __metadata_request__fit: ClassVar = {"groups": True, "batches": True}
 
@@ -86,6 +93,7 @@ class Calibrator(RegressorMixin, SpectralEstimator):
             seed=seed_from(self.random_state),
             robust=self.robust,
             for_batch=aim,
+            **{name: getattr(self, name) for name in SENSOR},
         )
         fitter = Fitter(data, Amount("y", target))
         self.fit_, self.suspects_ = fitter.fit(recipe), fitter.suspects(recipe)

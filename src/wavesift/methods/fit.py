@@ -9,6 +9,7 @@ import numpy as np
 from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.errors import counted
 from wavesift.model.predictor import Predictor
+from wavesift.model.sensor import Sensor
 from wavesift.preprocessing.chain import Chain
 from wavesift.report.chart import Mark, Scale
 from wavesift.spectra.axis import Axis
@@ -30,6 +31,7 @@ class Grounds:
 class Fit:
     axis: Axis  # of the training spectra; the predictor may read fewer channels
     predictor: Predictor
+    sensor: Sensor | None = None  # the predictor then takes its readings
     preprocess: str
     weights: Vector  # (channel,), zero for those dropped
     scores: Vector  # (channel,), the method's own measure; higher is more useful
@@ -37,7 +39,7 @@ class Fit:
     n_components: int | None = None
     # By component count. It served the choices, so it flatters the model.
     inner_rmse: Vector = field(default_factory=lambda: np.empty(0))
-    smaller: Mapping[int, Predictor] = field(default_factory=dict)  # by the channels allowed
+    smaller: Mapping[int, "Fit"] = field(default_factory=dict)  # by the channels allowed
 
     selects: ClassVar[bool] = True  # it drops channels, rather than weighing them all
     important_means: ClassVar[str] = "Kept"
@@ -45,6 +47,11 @@ class Fit:
     @property
     def support(self) -> Mask:
         return self.weights > 0
+
+    @property
+    def selected(self) -> Vector:
+        """The axis values of the kept channels, or the centres of a sensor's bands."""
+        return self.sensor.centres.values if self.sensor else self.axis[self.support]
 
     @property
     def important(self) -> Mask:
@@ -56,9 +63,21 @@ class Fit:
         """The preprocessing of the whole axis, if there is a single one to show."""
         return ()
 
+    def read(self, X: Matrix) -> Matrix:
+        """Return what the predictor takes, from raw spectra on `axis`."""
+        return self.sensor(X) if self.sensor else on_axis(X, self.axis, self.predictor.axis)
+
+    def as_built(self, readings: Matrix) -> Matrix:
+        """Return those values as the instrument that the model is meant for would give them."""
+        return readings
+
     def predict(self, X: Matrix) -> Vector:
         """Predict from raw spectra on `axis`."""
-        return self.predictor(on_axis(X, self.axis, self.predictor.axis))
+        return self.predictor(self.read(X))
+
+    def predict_as_built(self, X: Matrix) -> Vector:
+        """Predict held-out spectra, for an error that holds for that instrument."""
+        return self.predictor(self.as_built(self.read(X)))
 
     def facts(self) -> dict[str, str]:
         """Return its lines of the summary, each under its label."""

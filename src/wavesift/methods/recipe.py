@@ -1,6 +1,6 @@
 """The user's decisions, and one fit of them: set suspects aside, train, keep within a budget."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
@@ -10,16 +10,21 @@ from msgspec import Meta
 from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.response import Response
+from wavesift.errors import InputError
 from wavesift.methods import table
 from wavesift.methods.aiming import levelled, stressed
-from wavesift.methods.budget import within_budget
+from wavesift.methods.budget.budget import Budget
+from wavesift.methods.budget.design import within_budget
+from wavesift.methods.budget.lessons import Teacher
 from wavesift.methods.fit import Fit
-from wavesift.methods.settings import Count, checked
+from wavesift.methods.settings import CountOrAuto, checked
 from wavesift.methods.suspects import Suspect, find_suspects
 from wavesift.methods.training import Method, Training
 from wavesift.model.predictor import Predictor
 from wavesift.pls.compiling import one_blas_thread
 from wavesift.preprocessing import chain
+
+SENSOR = "bandwidth", "noise", "spacing", "filters"
 
 
 @dataclass
@@ -28,7 +33,11 @@ class _Kinds:
 
     preprocess: str
     seed: Annotated[int, Meta(ge=0)]
-    max_wavelengths: Count | None
+    max_wavelengths: CountOrAuto | None
+    bandwidth: Annotated[float, Meta(gt=0, le=1e30)] | None
+    noise: Annotated[float, Meta(ge=0, le=1e30)] | None
+    spacing: Annotated[float, Meta(ge=0, le=1e30)] | None
+    filters: str | None
     robust: bool | None
     cv: Annotated[int, Meta(ge=2)] | Literal["auto"]
 
@@ -41,15 +50,29 @@ class Recipe:
     settings: Mapping[str, Any] = field(default_factory=dict)
     preprocess: str = "auto"
     seed: int = 0
-    max_wavelengths: int | None = None
+    max_wavelengths: int | Literal["auto"] | None = None
     robust: bool | None = None  # None leaves it to the method
     for_batch: str | None = None
+    bandwidth: float | None = None
+    noise: float | None = None
+    spacing: float | None = None
+    filters: str | None = None
+    signal: str | None = None  # as the spectra's file states it; no option sets it
 
     def __post_init__(self) -> None:
         self.configured()
         checked(_Kinds, {name: getattr(self, name) for name in _Kinds.__annotations__})
         if self.preprocess != "auto":
             chain.parse(self.preprocess)
+        if not self.budget and (given := [n for n in SENSOR if getattr(self, n) is not None]):
+            raise InputError(f"--{given[0]} describes a sensor. Add --max-wavelengths, its size.")
+
+    @property
+    def budget(self) -> Budget | None:
+        if self.max_wavelengths is None:
+            return None
+        sensor = {name: getattr(self, name) for name in SENSOR}
+        return Budget(self.max_wavelengths, signal=self.signal, **sensor)
 
     @property
     def cv(self) -> Any:
@@ -75,7 +98,7 @@ class Fitted:
 
     def predict(self, X: Matrix) -> tuple[Vector, Vector]:
         """Return the fit's predictions and the baseline's."""
-        return self.fit.predict(X), self.baseline(X)
+        return self.fit.predict_as_built(X), self.baseline(X)
 
 
 class Fitter:
@@ -91,15 +114,21 @@ class Fitter:
 
     def fit(self, recipe: Recipe) -> Fit:
         with one_blas_thread():
-            training, aimed = self.training(recipe)
-            by_itself, most = table.METHODS[recipe.method].aims, recipe.max_wavelengths
-            fit = recipe.configured().train(training if by_itself else aimed)
-            if most is not None:
-                fit = within_budget(aimed, fit, most)
-            elif by_itself:
-                return fit
-            smaller = {size: levelled(model, training) for size, model in fit.smaller.items()}
-            return replace(fit, predictor=levelled(fit.predictor, training), smaller=smaller)
+            teacher = self.teacher(recipe)
+            return within_budget([teacher], recipe.budget)[0] if recipe.budget else teacher.fit
+
+    def teacher(self, recipe: Recipe) -> Teacher:
+        """Return the method's own fit, with no regard to a budget."""
+        training, aimed = self.training(recipe)
+        if table.METHODS[recipe.method].aims:
+            return Teacher(recipe.configured().train(training), training, aimed)
+        fit = recipe.configured().train(aimed)
+        return Teacher(replace(fit, predictor=levelled(fit.predictor, training)), training, aimed)
+
+    def beside_baseline(self, fit: Fit, recipe: Recipe) -> Fitted:
+        training, aimed = self.training(replace(recipe, robust=bool(recipe.robust)))
+        baseline = levelled(aimed.preprocessed.full_spectrum(), training)
+        return Fitted(fit, baseline, np.sqrt(aimed.preprocessed.mse), self.suspects(recipe))
 
     def suspects(self, recipe: Recipe) -> tuple[Suspect, ...]:
         """Return what a robust fit finds. Any other does not look."""
@@ -127,9 +156,14 @@ def fit_recipe(
     data: Dataset, response: Response, recipe: Recipe, among: Mask | None = None
 ) -> Fitted:
     """Return the fit beside its baseline."""
-    fitter = Fitter(data, response, among)
+    return fit_together([Fitter(data, response, among)], recipe)[0]
+
+
+def fit_together(fitters: Sequence[Fitter], recipe: Recipe) -> list[Fitted]:
+    """Return a fit for each target. Within a budget, they all read the same channels."""
     with one_blas_thread():
-        training, aimed = fitter.training(replace(recipe, robust=bool(recipe.robust)))
-        baseline = levelled(aimed.preprocessed.full_spectrum(), training)
-    inner_rmse = np.sqrt(aimed.preprocessed.mse)
-    return Fitted(fitter.fit(recipe), baseline, inner_rmse, fitter.suspects(recipe))
+        teachers = [fitter.teacher(recipe) for fitter in fitters]
+        fits: Sequence[Fit] = [teacher.fit for teacher in teachers]
+        if recipe.budget:
+            fits = within_budget(teachers, recipe.budget, every_size=True)
+        return [each.beside_baseline(fit, recipe) for each, fit in zip(fitters, fits, strict=True)]

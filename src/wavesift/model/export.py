@@ -40,9 +40,14 @@ def coefficient_table(target: TargetModel) -> pd.DataFrame:
         blocks.append(_block("none", target.axis[used], coef[used], "Use the values as measured."))
     blocks += [_prepared(steps, coef, predictor.axis, mapping) for steps, coef in merged.items()]
     rule = f"{target.name} = this intercept + the sum of coefficient x value over the rows below."
+    if target.sensor:
+        rule += " Each value is the reading of a band with that centre and bandwidth."
     table = pd.concat([_block("intercept", [np.nan], [intercept], rule), *blocks])
     table.insert(0, "target", target.name)
     table.insert(3, "unit", target.axis.unit or "")
+    if sensor := target.sensor:
+        widths = pd.Series(sensor.widths, sensor.centres.values)
+        table.insert(4, "bandwidth", table["wavelength"].map(widths))
     return table
 
 

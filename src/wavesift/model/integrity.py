@@ -25,6 +25,8 @@ def faults(target: TargetModel) -> Iterator[str]:
     for term in predictor.terms:
         yield from _shape("coef", term.coef, p)
         yield from _steps(term.steps, predictor.axis)
+        if any(step.name == "mix" for step in term.steps):
+            yield "a linear term has a mix, which belongs in its coef"
     if radial := predictor.radial:
         yield from _shape("centres", radial.centres, None, p)
         for part in radial.terms:
@@ -46,6 +48,16 @@ def faults(target: TargetModel) -> Iterator[str]:
         yield f"fingerprints are not of {fingerprints.SIZE} bytes each"
     if target.limits.low > target.limits.high:
         yield "limits.low is above limits.high"
+
+    if sensor := target.sensor:
+        yield from _axis("sensor.axis", sensor.axis)
+        yield from _axis("sensor.centres", sensor.centres)
+        yield from _shape("sensor.widths", sensor.widths, len(sensor.centres))
+        if not np.isin(target.axis.values, sensor.centres.values).all():
+            yield "sensor.centres are not the channels that the model reads"
+        flat = sensor(np.ones((1, len(sensor.axis))))
+        if not ((sensor.widths > 0).all() and np.isfinite(flat).all()):
+            yield "a band of sensor.widths covers no channel"
 
     if mapping:
         yield from _axis("standardisation.axis", mapping.axis)

@@ -10,6 +10,7 @@ from wavesift.model import fingerprints
 from wavesift.model.domain import Distances, Domain
 from wavesift.model.limits import Limits
 from wavesift.model.predictor import Predictor
+from wavesift.model.sensor import Sensor
 from wavesift.model.standardisation import Standardisation
 from wavesift.preprocessing.candidates import FEWEST_CHANNELS
 from wavesift.preprocessing.chain import apply
@@ -62,6 +63,7 @@ class TargetModel(
     offset: float = 0.0
     slope: Annotated[float, Meta(gt=0)] = 1.0
     limits: Limits
+    sensor: Sensor | None = None  # if its channels are bands of a real width
     standardisation: Standardisation | None = None  # after a transfer
     predictor: Predictor
     domain: Domain
@@ -71,6 +73,13 @@ class TargetModel(
     def axis(self) -> Axis:
         """The raw channels that it reads."""
         return (self.standardisation or self.predictor).axis
+
+    def read(self, spectra: Spectra, interpolate: bool = False) -> Matrix:
+        """Return the raw values on `axis`; with a sensor, its readings."""
+        X, axis = spectra.X, spectra.axis
+        if self.sensor:
+            X, axis = self.sensor.read(X, axis, interpolate), self.sensor.centres
+        return on_axis(X, axis, self.axis, interpolate)
 
     def standardised(self, X: Matrix) -> Matrix:
         """Return raw spectra on `axis` as the calibration's instrument would give them."""
@@ -86,7 +95,7 @@ class TargetModel(
     @np.errstate(all="ignore")
     def recognises(self, spectra: Spectra, interpolate: bool = False) -> Mask:
         """Return which of these spectra it was calibrated on."""
-        X = self.standardised(on_axis(spectra.X, spectra.axis, self.axis, interpolate))
+        X = self.standardised(self.read(spectra, interpolate))
         scores = self.domain.scores(self.preprocessed(X)) / self.domain.spread
         return fingerprints.recognise(self.fingerprints, scores)
 
@@ -97,7 +106,7 @@ class TargetModel(
     @np.errstate(all="ignore")  # a wild scan overflows; it is flagged, and the batch goes on
     def assess(self, spectra: Spectra, interpolate: bool = False) -> Predictions:
         """Return the predictions with their intervals and flags."""
-        X = on_axis(spectra.X, spectra.axis, self.axis, interpolate)
+        X = self.read(spectra, interpolate)
         numbers = np.empty((1 + len(Distances._fields), len(X)))
         size = max(BLOCK // X.shape[1], RADIAL_ROWS if self.predictor.radial else 1)
         for start in range(0, len(X), size):

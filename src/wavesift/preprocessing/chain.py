@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from wavesift.arrays import Matrix
 from wavesift.errors import InputError, listing, unknown
-from wavesift.preprocessing.steps import AnyStep
+from wavesift.preprocessing.steps import AnyStep, NamedStep
 from wavesift.spectra.axis import Axis
 
 Chain = tuple[AnyStep, ...]
-STEPS = {step.__struct_config__.tag: step for step in get_args(AnyStep)}
+STEPS = {step.__struct_config__.tag: step for step in get_args(NamedStep)}
 
 
 def parse(spec: str) -> Chain:

@@ -166,7 +166,22 @@ class Absorbance(Step, frozen=True, tag="absorbance"):
         return "replace x by -log10(x)"
 
 
-AnyStep = SNV | MSC | SavitzkyGolay | Detrend | Absorbance
+class Mix(Step, frozen=True, tag="mix"):
+    """Each spectrum times a square matrix. Only a method makes one: no user can name it."""
+
+    learned = ("matrix",)
+    matrix: tuple[tuple[float, ...], ...]
+
+    def apply(self, X: Matrix, axis: Axis) -> Matrix:
+        return X @ np.array(self.matrix)
+
+    def faults(self, axis: Axis) -> Iterator[str]:
+        if {len(self.matrix), *map(len, self.matrix)} != {len(axis)}:
+            yield f"the matrix of mix is not of {len(axis)} x {len(axis)} numbers"
+
+
+NamedStep = SNV | MSC | SavitzkyGolay | Detrend | Absorbance
+AnyStep = NamedStep | Mix
 
 
 def _less_level(X: Matrix) -> tuple[Matrix, Vector]:

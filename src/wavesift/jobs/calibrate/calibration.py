@@ -21,7 +21,6 @@ from wavesift.methods.recipe import Fitted, Recipe
 from wavesift.methods.suspects import Suspect, find_suspects
 from wavesift.model.target import TargetModel
 from wavesift.preprocessing import chain
-from wavesift.spectra.matching import on_axis
 
 
 @dataclass(frozen=True)
@@ -91,14 +90,15 @@ class Calibration:
 
     @property
     def selected(self) -> Vector:
-        """The axis values of the kept channels."""
-        return self.fit.axis[self.fit.support]
+        """The axis values of the kept channels, or the centres of a sensor's bands."""
+        return self.fit.selected
 
     @property
     def bands(self) -> list[str]:
         """The channels that matter as runs, such as "1702-1738 nm"."""
-        axis = self.fit.axis
-        return [axis.label(*band) for band in axis.bands(self.fit.important)]
+        fit, axis = self.fit, self.fit.axis
+        runs = [(at, at) for at in fit.selected] if fit.sensor else axis.bands(fit.important)
+        return [axis.label(*run) for run in runs]
 
     @property
     def frequency(self) -> Vector:
@@ -112,7 +112,7 @@ class Calibration:
         predicted = {size: np.empty(len(data)) for size in self.fit.smaller}
         for rows, fit in zip(nested.folds.test, nested.fits, strict=True):
             for size, model in fit.smaller.items():
-                predicted[size][rows] = model(on_axis(data.X[rows], data.axis, model.axis))
+                predicted[size][rows] = model.predict_as_built(data.X[rows])
         return {
             size: nested.response.error(values[nested.folds.tested])
             for size, values in predicted.items()
@@ -148,9 +148,7 @@ class Calibration:
     @cached_property
     def screening(self) -> Screening:
         """The limits for new spectra, and the held-out distances behind them."""
-        return screen(
-            self.fit.predictor, self.data, self.nested, self.within, self.sound, self.has_signal
-        )
+        return screen(self.fit, self.data, self.nested, self.within, self.sound, self.has_signal)
 
     def model(self, keywords: dict[str, Any]) -> TargetModel:
         """Return what is saved. `keywords` are those of `calibrate` that would make it again."""
@@ -168,6 +166,7 @@ class Calibration:
             spread=self.within.among(self.sound).response.loss_of_guessing ** 0.5,
             batch_bias=batch_bias(judged),
             limits=self.screening.limits,
+            sensor=self.fit.sensor,
             predictor=self.fit.predictor,
             domain=self.screening.domain,
             fingerprints=self.screening.fingerprints,

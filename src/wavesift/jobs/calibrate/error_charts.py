@@ -38,8 +38,9 @@ def _by_components(calibration: Calibration, chosen: int) -> Chart:
 
 def _by_budget(calibration: Calibration) -> Chart:
     errors = calibration.rmse_by_budget
+    in_use = min(size for size in errors if size >= len(calibration.selected))
     full = Level(y=calibration.nested.rmse_baseline, colour=GREY, label="Full spectrum")
-    panel = _errors(calibration, [full, *_curve(errors, max(errors), "Nested RMSECV")])
+    panel = _errors(calibration, [full, *_curve(errors, in_use, "Nested RMSECV")])
     caption = (
         "The nested error of a model that may read at most K raw channels. Where the curve levels "
         "off, more filters or LEDs buy little."

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 from wavesift.assessment.division import divide
 from wavesift.assessment.nested import fold_tasks, nested
@@ -12,10 +12,11 @@ from wavesift.dataset.labels import find_batch
 from wavesift.errors import InputError, expect
 from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.jobs.calibrate.result import Result
+from wavesift.jobs.calibrate.shared_budget import run_together
 from wavesift.jobs.call import remembers_call
 from wavesift.jobs.workers import Progress, Task, Workers
 from wavesift.methods import table as methods
-from wavesift.methods.recipe import Recipe, fit_recipe
+from wavesift.methods.recipe import SENSOR, Recipe, fit_recipe
 from wavesift.model.model import Model
 from wavesift.spectra import Spectra
 
@@ -29,7 +30,11 @@ def calibrate(
     settings: Mapping[str, Any] | None = None,
     preprocess: str = "auto",
     ranges: str | None = None,
-    max_wavelengths: int | None = None,
+    max_wavelengths: int | Literal["auto"] | None = None,
+    bandwidth: float | None = None,
+    noise: float | None = None,
+    spacing: float | None = None,
+    filters: str | None = None,
     robust: bool | None = None,
     group: str | None = None,
     batch: str | None = None,
@@ -57,8 +62,16 @@ def calibrate(
         "auto", "none", or a chain such as "snv,savgol:15:2:1".
     ranges : str
         The parts of the axis to use, such as "1100-1850,1980-2400".
-    max_wavelengths : int
-        The finished model reads at most this many raw channels.
+    max_wavelengths : int or "auto"
+        The finished model reads at most this many raw channels, the same for all targets. "auto"
+        takes the fewest that lose next to nothing.
+    bandwidth, noise : float
+        Each is then a Gaussian band of this full width at half maximum, in the unit of the axis,
+        read with this standard deviation of noise, in the unit of the spectra.
+    spacing : float
+        The least distance between two of them; by default half the bandwidth.
+    filters : str
+        The centres on offer, each with its width if that differs: "1200,1450:50,1720".
     robust : bool
         Set aside mistyped references and bad scans in each fit; by default only for the `auto`
         methods. They are named either way.
@@ -83,6 +96,8 @@ def calibrate(
     """
     expect(Spectra, "read", spectra, *([] if test is None else [test]))
     recipe = Recipe(method, dict(settings or {}), preprocess, seed, max_wavelengths, robust)
+    sensor: dict[str, Any] = dict(zip(SENSOR, (bandwidth, noise, spacing, filters), strict=True))
+    recipe = replace(recipe, signal=spectra.signal, **sensor)
     workers = Workers(jobs, scheduler, progress)
     names = [target] if isinstance(target, str) else target
     if not names:
@@ -115,7 +130,8 @@ def calibrate(
         tasks.append((fit_recipe, data, response, recipe))
         for folds, its_recipe in zip(plans[-1], runs.values(), strict=True):
             tasks += fold_tasks(data, response, its_recipe, folds)
-    results = iter(workers.run(tasks))
+    shared = recipe.budget and len(divisions) > 1
+    results = iter(run_together(workers, tasks, divisions) if shared else workers.run(tasks))
 
     calibrations = []
     for division, plan in zip(divisions, plans, strict=True):
@@ -126,6 +142,7 @@ def calibrate(
         ]
         calibrations.append(Calibration(division, recipe, fitted, found[0], found[-1]))
     keywords = asdict(recipe) | choices
+    del keywords["signal"]
     model = Model(
         signal=spectra.signal, targets=tuple(each.model(keywords) for each in calibrations)
     )

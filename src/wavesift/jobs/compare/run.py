@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,8 @@ from wavesift.jobs.call import remembers_call
 from wavesift.jobs.compare.result import Comparison
 from wavesift.jobs.compare.standings import BASELINE, Entry
 from wavesift.jobs.workers import Progress, Workers
-from wavesift.methods.budget import skipped_steps
-from wavesift.methods.recipe import Fitter, Recipe
+from wavesift.methods.budget.design import skipped_steps
+from wavesift.methods.recipe import SENSOR, Fitter, Recipe
 from wavesift.methods.table import COMPARED
 from wavesift.spectra import Spectra
 
@@ -45,7 +45,11 @@ def compare(
     repeats: int | None = None,
     preprocess: str = "auto",
     ranges: str | None = None,
-    max_wavelengths: int | None = None,
+    max_wavelengths: int | Literal["auto"] | None = None,
+    bandwidth: float | None = None,
+    noise: float | None = None,
+    spacing: float | None = None,
+    filters: str | None = None,
     robust: bool | None = None,
     group: str | None = None,
     batch: str | None = None,
@@ -65,7 +69,7 @@ def compare(
     repeats : int
         How often the ten outer folds are dealt; by default up to three times, for a small set.
         The first deal is that of `calibrate`.
-    max_wavelengths : int
+    max_wavelengths, bandwidth, noise, spacing, filters
         The budget of every method except "pls", which remains the full spectrum.
 
     The other parameters are those of `calibrate`.
@@ -76,14 +80,16 @@ def compare(
         raise InputError(f"Name at least one method to compare with {BASELINE}.")
     if repeats is not None and not 1 <= repeats <= MOST_REPEATS:
         raise InputError(f"repeats must be from 1 to {MOST_REPEATS}, not {repeats}.")
+    budget: dict[str, Any] = dict(zip(SENSOR, (bandwidth, noise, spacing, filters), strict=True))
+    budget |= {"max_wavelengths": max_wavelengths, "signal": spectra.signal}
     recipes = [
         Recipe(
             name,
             settings.get(name, {}),
             preprocess,
             seed,
-            max_wavelengths=None if name == BASELINE else max_wavelengths,
             robust=robust,
+            **({} if name == BASELINE else budget),
         )
         for name in names
     ]
@@ -122,13 +128,11 @@ def compare(
     return Comparison(data, response, tuple(entries), len(deals[0]), len(deals), seed, notes)
 
 
-def _budget_notes(most: int | None, preprocess: str) -> Iterator[str]:
+def _budget_notes(most: int | str | None, preprocess: str) -> Iterator[str]:
     if most is None:
         return
-    yield (
-        f"Every method but {BASELINE} reads at most {most} of the raw channels. Its own choice is "
-        "only a shortlist for those, so several methods may end with the same model."
-    )
+    size = "as few as it needs" if most == "auto" else f"at most {most}"
+    yield f"Every method but {BASELINE} reads {size} of the raw channels, or bands of them."
     for name in skipped_steps(preprocess):
         yield f"{name} reads neighbours that the budget leaves out, so those models skip it."
 
@@ -150,5 +154,5 @@ def _fold(
         start = perf_counter()
         fit = fitter.fit(recipe)
         seconds = perf_counter() - start
-        found.append(_Fold(fit.predict(X), fit.important, int(fit.support.sum()), seconds))
+        found.append(_Fold(fit.predict_as_built(X), fit.important, len(fit.selected), seconds))
     return found

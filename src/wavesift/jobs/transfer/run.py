@@ -14,7 +14,6 @@ from wavesift.model.model import Model
 from wavesift.model.target import TargetModel, unusable
 from wavesift.pls.compiling import one_blas_thread
 from wavesift.spectra import Spectra
-from wavesift.spectra.matching import on_axis
 from wavesift.spectra.signal import check_signal
 
 FEWEST_SAMPLES = 4
@@ -71,8 +70,11 @@ def _paired(
     target: TargetModel, source: Spectra, dest: Spectra, interpolate: bool, notes: list[str]
 ) -> Pairs:
     """Pair each scan in `dest` with the mean of that sample's scans in `source`."""
+    if sensor := target.sensor:  # the second instrument may be the sensor itself, once built
+        readings = sensor.read(dest.X, dest.axis, interpolate=True)
+        dest = Spectra(readings, sensor.centres, dest.ids, dest.table)
     grid = Alignment.between(dest.axis, target.predictor.axis)
-    first = target.standardised(on_axis(source.X, source.axis, target.axis, interpolate))
+    first = target.standardised(target.read(source, interpolate))
     second = dest.X[:, grid.channels]
     good_first = np.isfinite(target.predict(source, interpolate))
     good_second = ~np.any(unusable(second), axis=0)

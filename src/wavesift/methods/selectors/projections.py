@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from wavesift.arrays import Index, Matrix, Vector
-from wavesift.methods.selectors.exchange import SPANNED
 from wavesift.methods.selectors.shortlist import lowest
 from wavesift.pls.components import EXACT
 from wavesift.pls.problem import Problem
@@ -16,6 +15,8 @@ from wavesift.pls.subsets import Search
 Merit = Callable[[Matrix, Matrix], Matrix]
 CHUNK = 2**20  # numbers held for the chains that grow together
 RIDGE = 1e-13  # on unit-length columns; it only lets a fold that has lost a direction be solved
+
+SPANNED = 1e-12  # a channel with this little of its sum of squares left adds only rounding
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Models that read at most K raw channels or bands, for a filter or LED instrument."""

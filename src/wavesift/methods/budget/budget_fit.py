@@ -1,0 +1,64 @@
+"""A model within a budget, and how it tells of itself."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from wavesift.arrays import Matrix
+from wavesift.dataset.partitions import standard_order
+from wavesift.errors import counted
+from wavesift.methods.fit import Fit, Grounds
+from wavesift.preprocessing.chain import spell
+
+
+@dataclass(frozen=True, kw_only=True)
+class BudgetFit(Fit):
+    """With a sensor, `weights` marks the channels nearest to the centres of its bands."""
+
+    teacher: Fit
+    noise: float  # of each reading
+    skipped: tuple[str, ...]  # the user's steps that it does without
+    shared: bool  # other targets read the same channels
+
+    def as_built(self, readings: Matrix) -> Matrix:
+        """The noise follows from the readings, so each fold has its own, in any order of rows."""
+        if not self.noise:
+            return readings
+        order = standard_order(readings)
+        rng = np.random.default_rng(crc32(readings[order].astype(np.float32).tobytes()))
+        return readings + rng.normal(0, self.noise, readings.shape)[order.argsort()]
+
+    def facts(self) -> dict[str, str]:
+        views = " and ".join(spell(term.steps) for term in self.predictor.terms)
+        kept = counted(len(self.selected), "band" if self.sensor else "channel")
+        if self.sensor:
+            kept += f", {self.axis.label(min(self.sensor.widths), max(self.sensor.widths))} wide"
+        if self.noise:
+            kept += f", read with noise {self.noise:g}"
+        if self.shared:
+            kept += "; the same for every target"
+        form = "non-linear" if self.predictor.radial else "linear"
+        return {"Preprocessing": f"{views}, of what is kept", "Kept": kept, "Model": form}
+
+    def notes(self) -> Iterator[str]:
+        yield from super().notes()
+        for name in self.skipped:
+            yield f"{name} reads neighbours that the budget leaves out, so the model skips it."
+        if not self.sensor:
+            yield (
+                "The error holds only at this instrument's resolution. For filters or LEDs, give "
+                "their --bandwidth and --noise."
+            )
+        elif not self.noise:
+            yield "The error holds only for a sensor that adds no noise. Give its --noise."
+
+    def record(self) -> dict[str, Any]:
+        return {"bandwidths": self.sensor.widths.tolist()} if self.sensor else {}
+
+    def grounds(self) -> Iterator[Grounds]:
+        remark = "This is the full model, which the few kept channels were chosen to imitate."
+        for each in self.teacher.grounds():
+            yield replace(each, caption=f"{each.caption} {remark}")

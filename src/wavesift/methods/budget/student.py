@@ -1,0 +1,96 @@
+"""A small model of a few channels, fitted to the teacher's labels by ridge regression."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from wavesift.arrays import Matrix, Vector
+from wavesift.errors import InputError
+from wavesift.model.predictor import Predictor, Term
+from wavesift.model.radial import Radial, RadialTerm, similarity
+from wavesift.preprocessing import chain
+from wavesift.preprocessing.steps import Mix
+from wavesift.spectra.axis import Axis
+
+N_CENTRES = 200
+# A spectrum's largest patterns are mostly scatter and its smallest mostly noise. Distances are
+# taken between those extremes: after this power of the way to equal variances.
+WHITENING = 0.75
+SHARP = 12
+REACH = 1.5  # of the radial functions, in spreads of the spectra
+FREEDOM = 10.0  # of the linear part over the radial one, so that it explains what it can
+PENALTIES = 10.0 ** np.arange(-14, 1, 0.5)  # beside the largest sum of squares
+ROUNDING = 1e-14  # of the largest variance
+JITTER = 1e-8  # keeps the similarities of centres that coincide invertible
+
+
+class Student(NamedTuple):
+    predictor: Predictor
+    error: float  # the mean squared gap to the teacher that is expected on a new lesson
+
+
+def fit_student(X: Matrix, y: Vector, axis: Axis, views: list[chain.Chain], bends: bool) -> Student:
+    """Return a linear term in each view, and if it `bends`, a radial term in the first."""
+    views = [_learned(steps, X, axis) for steps in views]
+    Z = [chain.apply(steps, X, axis) for steps in views]
+    usable = np.isfinite(np.hstack(Z)).all(axis=1)
+    if usable.sum() < 2:
+        raise InputError(
+            f"The steps {chain.spell(views[-1])} cannot handle these few channels: {axis}. Raise "
+            "--max-wavelengths, lower --noise, or choose other preprocessing."
+        )
+    X, y, Z = X[usable], y[usable], [each[usable] for each in Z]
+    maps = [FREEDOM * _whitening(each, 1.0) for each in Z]
+    linear = np.hstack([each @ to_even for each, to_even in zip(Z, maps, strict=True)])
+    coef, intercept, error = _ridge(linear, y)
+    radial = None
+    if bends and np.ptp(guess := linear @ coef):
+        # The linear guess is one more coordinate, since the bend is mostly along it.
+        along = np.linalg.lstsq(Z[0] - Z[0].mean(axis=0), guess / guess.std(), rcond=1e-7)[0]
+        mix = np.linalg.qr(np.c_[_whitening(Z[0], WHITENING), along].T).R.T / REACH
+        points = (Z[0] - Z[0].mean(axis=0)) @ mix
+        bumps = similarity(points, points[:N_CENTRES])
+        root = np.linalg.cholesky(bumps[:N_CENTRES] + JITTER * np.eye(bumps.shape[1]))
+        features = np.c_[linear, solve_triangular(root, bumps.T, lower=True).T]
+        coef, intercept, error = _ridge(features, y)
+        heights = solve_triangular(root, coef[linear.shape[1] :], lower=True, trans="T")
+        steps = *views[0], Mix(tuple(map(tuple, mix.tolist())))
+        radial = Radial(X[:N_CENTRES], (RadialTerm(steps, np.ones(len(axis)), heights),))
+    parts = coef[: linear.shape[1]].reshape(len(views), -1)
+    terms = map(Term, views, map(np.matmul, maps, parts))
+    return Student(Predictor(axis, intercept, tuple(terms), radial), error)
+
+
+def _learned(steps: chain.Chain, X: Matrix, axis: Axis) -> chain.Chain:
+    """Return the steps fitted to those spectra that they can handle."""
+    learned: chain.Chain = ()
+    for step in steps:
+        Z = chain.apply(learned, X, axis)
+        usable = np.isfinite(Z).all(axis=1)
+        learned += (step.learn(Z[usable]) if usable.any() else step,)
+    return learned
+
+
+def _whitening(Z: Matrix, power: float) -> Matrix:
+    """Return the square map to principal components of evener variances, which add up to 1."""
+    centred = Z - Z.mean(axis=0)
+    variances, directions = np.linalg.eigh(centred.T @ centred / len(Z))
+    real = variances > ROUNDING * max(variances.max(), ROUNDING * np.mean(Z**2))
+    least = 0 if power == 1 else variances[-min(SHARP, len(variances))]
+    scales = np.where(real, np.maximum(variances, least), np.inf) ** (-power / 2)
+    return directions * scales / (np.sqrt(variances @ scales**2) or 1.0)
+
+
+def _ridge(features: Matrix, y: Vector) -> tuple[Vector, float, float]:
+    """Return the coefficients, intercept and error at the penalty that is best by GCV."""
+    n, means = len(y), features.mean(axis=0)
+    features, centred = features - means, y - y.mean()
+    squares, directions = np.linalg.eigh(features.T @ features)
+    squares, along = np.maximum(squares, 0), centred @ features @ directions
+    penalties = PENALTIES[:, None] * (squares.max() or 1.0)
+    explained = (along**2 * (squares + 2 * penalties) / (squares + penalties) ** 2).sum(axis=1)
+    left = np.maximum(centred @ centred - explained, ROUNDING * (centred @ centred))
+    errors = left * n / np.maximum(n - (squares / (squares + penalties)).sum(axis=1), 1) ** 2
+    coef = directions @ (along / (squares + penalties[errors.argmin()]))
+    return coef, float(y.mean() - means @ coef), float(errors.min())
