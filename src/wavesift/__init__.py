@@ -12,8 +12,11 @@ if TYPE_CHECKING:
     from wavesift.io.readers import read as read
     from wavesift.jobs.calibrate.run import calibrate as calibrate
     from wavesift.jobs.compare.run import compare as compare
+    from wavesift.jobs.inspect.run import inspect as inspect
+    from wavesift.jobs.pick.run import pick as pick
     from wavesift.jobs.transfer.run import transfer as transfer
     from wavesift.jobs.validate.run import validate as validate
+    from wavesift.model.model import Model as Model
     from wavesift.model.model import load as load
     from wavesift.spectra import Axis as Axis
     from wavesift.spectra import Spectra as Spectra
@@ -23,12 +26,15 @@ __version__ = "0.1.0"
 _NAMES = {
     "jobs.calibrate.run": "calibrate",
     "jobs.compare.run": "compare",
+    "jobs.inspect.run": "inspect",
+    "jobs.pick.run": "pick",
     "jobs.transfer.run": "transfer",
     "jobs.validate.run": "validate",
     "errors": "InputError",
-    "estimators": "Calibrator PLS OPLS SNV MSC SavitzkyGolay Detrend ModVIPMCUVE MCUVE VIP "
+    "estimators": "Calibrator PLS OPLS SNV MSC EMSC SavitzkyGolay GapDerivative Detrend Baseline "
+    "Splice Bin ModVIPMCUVE MCUVE VIP "
     "OPLSVIP SelectivityRatio JackKnife Shaving CARS RandomFrog IPLS SPA CovSel VISSA GA",
-    "model.model": "load",
+    "model.model": "Model load",
     "io.readers": "read",
     "spectra": "Axis Spectra",
 }

@@ -8,7 +8,7 @@ from msgspec import structs
 from scipy import stats
 
 import wavesift as ws
-from wavesift.jobs.validate.agreement import agreement
+from wavesift.assessment.agreement import agreement
 from wavesift.jobs.validate.control_chart import ControlChart
 
 QUICK = {"method": "pls", "preprocess": "none", "jobs": 1}
@@ -76,8 +76,8 @@ def test_a_trifling_bias_among_many_samples_is_only_a_warning():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda y: y + 0.5, "too low on average.*--correct bias"),
-        (lambda y: 10 + 1.1 * (y - 10), "the slope is 1.1 .*--correct slope"),
+        (lambda y: y + 0.5, "too low on average.*corrected..bias"),
+        (lambda y: 10 + 1.1 * (y - 10), "the slope is 1.1 .*corrected..slope"),
         (lambda y: y + 0.3 * (-1) ** np.argsort(np.argsort(y)), "scatter more.*cannot mend"),
         (lambda y: 20 - y, "the slope is -.*cannot mend"),
         (lambda y: 2 * y + (-1) ** np.arange(len(y)), "the slope is .*cannot mend"),
@@ -128,7 +128,7 @@ def test_bad_scans_and_missing_references_are_left_out_and_named(model):
 def test_too_few_samples_or_no_references_are_refused(model):
     with pytest.raises(ws.InputError, match="3 independent samples"):
         ws.validate(model, lab(n=3))
-    with pytest.raises(ws.InputError, match=r"no reference values for oil.*--reference"):
+    with pytest.raises(ws.InputError, match=r"no reference values for oil.*`reference`"):
         ws.validate(model, replace(lab(), table=pd.DataFrame({"fat": np.ones(30)})))
 
 
@@ -224,3 +224,25 @@ def test_a_model_that_promises_no_more_than_guessing_fails(model):
     validation = ws.validate(poor, lab(np.random.default_rng(1).permutation, n=8))
     assert validation.records()[0]["r2"] < 0
     assert not validation.passed
+
+
+def test_a_typo_among_the_new_lab_values_is_named_and_corrects_nothing(model):
+    validation = ws.validate(model, lab(lambda y: np.r_[10 * y[0], y[1:]]))
+    assert validation["oil"].outcome == "warning"
+    assert 'leaves out "s0"' in validation.summary().splitlines()[0]
+    assert abs(validation.corrected("bias")["oil"].offset) < 0.05
+    assert not ws.validate(model, lab(lambda y: np.r_[10 * y[:3], y[3:]])).passed
+
+
+def test_different_samples_of_one_lot_count_apart(model):
+    ids = [f"24{row // 3:02}-{row % 3 + 1}" for row in range(15)]
+    validation = ws.validate(model, replace(lab(n=15), ids=np.array(ids, dtype=object)))
+    assert validation["oil"].n_samples == 15 and "stems" not in validation.summary()
+
+
+def test_corn_is_recognised_after_a_derivative_and_rounding_to_four_decimals(shared):
+    corn = ws.read(shared / "data/corn_m5.csv.gz")
+    own, others = corn.take(np.arange(55)), corn.take(np.arange(55, 80))
+    model = ws.calibrate(own, "protein", **QUICK | {"preprocess": "savgol:13:2:2"}).model["protein"]
+    assert model.recognises(replace(own, X=own.X.round(4))).mean() > 0.9
+    assert not model.recognises(others).any()

@@ -1,6 +1,5 @@
 """check a model against new reference values"""
 
-import shlex
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 from wavesift.cli import console, delivery, options
 from wavesift.cli.reading import add_reading_arguments, read_spectra
 from wavesift.errors import InputError
-from wavesift.io.output import refuse_overwrite
 
 FAILED = 3  # 1 is a crash and 2 a user's mistake
 
@@ -27,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the standard error of the reference method; repeatable",
     )
     add("--group", metavar="COLUMN", help="rows that share a value are scans of one sample")
+    options.add_row_arguments(parser)
     add("--order", metavar="COLUMN", help="the time of measurement (default: the rows' order)")
     add("--report", metavar="FILE", type=Path, help="write an HTML page with the control chart")
     add("--correct", choices=["bias", "slope"], help="write a corrected model to --out")
@@ -46,20 +45,21 @@ def run(args: Namespace) -> int:
     written = [path for path in (args.out, args.report) if path]
     if len({path.resolve() for path in written}) < len(written):
         raise InputError(f"--out and --report both name {args.out}.")
-    refuse_overwrite(*written, force=args.force)
     validation = validate(
         load(args.model),
         read_spectra(args.data, args),
         args.target,
         lab_error=_lab_error(args.lab_error),
         group=args.group,
+        exclude=args.exclude,
+        where=args.where,
         order=args.order,
         interpolate=args.interpolate,
     )
     if args.correct:
         validation.corrected(args.correct).save(args.out)
     if args.report:
-        command = shlex.join(["wavesift", *args.words])
+        command = console.command_line(args.words)
         replace(validation, command=command).save(args.report, args.force)
     if args.json:
         console.emit(validation.records())

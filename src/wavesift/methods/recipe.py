@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.response import Response
+from wavesift.dataset.scales import Transform, check_transform, stretch, transformed
 from wavesift.errors import InputError
 from wavesift.methods import table
 from wavesift.methods.aiming import levelled, stressed
@@ -39,6 +40,7 @@ class _Kinds:
     spacing: Annotated[float, Meta(ge=0, le=1e30)] | None
     filters: str | None
     robust: bool | None
+    transform: Transform | None
     cv: Annotated[int, Meta(ge=2)] | Literal["auto"]
 
 
@@ -53,6 +55,7 @@ class Recipe:
     max_wavelengths: int | Literal["auto"] | None = None
     robust: bool | None = None  # None leaves it to the method
     for_batch: str | None = None
+    transform: Transform | None = None
     bandwidth: float | None = None
     noise: float | None = None
     spacing: float | None = None
@@ -115,7 +118,8 @@ class Fitter:
     def fit(self, recipe: Recipe) -> Fit:
         with one_blas_thread():
             teacher = self.teacher(recipe)
-            return within_budget([teacher], recipe.budget)[0] if recipe.budget else teacher.fit
+            fit = within_budget([teacher], recipe.budget)[0] if recipe.budget else teacher.fit
+        return self._in_lab_unit(fit, recipe)
 
     def teacher(self, recipe: Recipe) -> Teacher:
         """Return the method's own fit, with no regard to a budget."""
@@ -128,7 +132,17 @@ class Fitter:
     def beside_baseline(self, fit: Fit, recipe: Recipe) -> Fitted:
         training, aimed = self.training(replace(recipe, robust=bool(recipe.robust)))
         baseline = levelled(aimed.preprocessed.full_spectrum(), training)
-        return Fitted(fit, baseline, np.sqrt(aimed.preprocessed.mse), self.suspects(recipe))
+        baseline = structs.replace(baseline, transform=recipe.transform)
+        errors = np.sqrt(aimed.preprocessed.mse) * stretch(recipe.transform, self._given[1].values)
+        return Fitted(self._in_lab_unit(fit, recipe), baseline, errors, self.suspects(recipe))
+
+    def _in_lab_unit(self, fit: Fit, recipe: Recipe) -> Fit:
+        return replace(
+            fit,
+            predictor=structs.replace(fit.predictor, transform=recipe.transform),
+            smaller={size: self._in_lab_unit(each, recipe) for size, each in fit.smaller.items()},
+            inner_rmse=fit.inner_rmse * stretch(recipe.transform, self._given[1].values),
+        )
 
     def suspects(self, recipe: Recipe) -> tuple[Suspect, ...]:
         """Return what a robust fit finds. Any other does not look."""
@@ -142,12 +156,14 @@ class Fitter:
         data, response, among = self._given
         harmful = tuple(suspect.row for suspect in self.suspects(recipe) if suspect.harmful)
         choices = recipe.preprocess, recipe.seed, recipe.cv, recipe.for_batch
-        if (key := (harmful, *choices)) not in self._trainings:
+        if (key := (harmful, recipe.transform, *choices)) not in self._trainings:
             rows = data.ordered(among)
             if recipe.cv != "auto":  # a count of folds deals the samples in the table's order
                 rows.sort()
             rows = rows[~np.isin(rows, harmful)]
-            training = Training(data.take(rows), response.take(rows), *choices)
+            check_transform(recipe.transform, response.values, data.ids)
+            values = transformed(recipe.transform, response.values[rows])
+            training = Training(data.take(rows), replace(response, values=values), *choices)
             self._trainings[key] = training, stressed(training)
         return self._trainings[key]
 

@@ -4,20 +4,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+import pandas as pd
 
 from wavesift.arrays import Index, Mask, Matrix, Vector
 from wavesift.dataset.analyses import Analyses
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import at_most, deal
-from wavesift.explore.odd_spectra import MAD_TO_SD
+from wavesift.explore.odd_spectra import MAD_TO_SD, cutoff
 from wavesift.methods.auto.evidence import learn_kernel
 from wavesift.methods.auto.kernel_ridge import predict_with_spread
 from wavesift.methods.auto.views import views
 
 MOST_WRONG = 0.25  # of the samples; more are a second population, not exceptions
-FALSE_ALARM = 0.01  # the chance of any suspect in a clean set with Gaussian errors
-MAD_EFFICIENCY = 0.37  # the MAD of n errors is as steady as the deviation of 0.37 n
 DOUBTFUL = 3.0  # deviations; such samples are kept out of the model that checks the others
 CERTAIN = 2.0  # times the cut-off: no long tail of honest errors reaches so far
 SOUND_ALLOWANCE = 2.0  # times the usual error, however far a spectrum is from the rest
@@ -42,11 +40,6 @@ class Findings(NamedTuple):
         return Findings(*(np.take(values, rows) for values in self))  # type: ignore[arg-type]
 
 
-def cutoff(n: int) -> float:
-    """Return the robust deviations that the largest of n sound values is unlikely to pass."""
-    return float(stdtrit(MAD_EFFICIENCY * n, 1 - FALSE_ALARM / (2 * n)))
-
-
 def check_references(data: Dataset, analyses: Analyses, bad_scan: Mask, seed: int) -> Findings:
     """Predict each value from the other samples, and compare it with its own sample's others."""
     y, limit = analyses.y, cutoff(len(analyses))
@@ -56,7 +49,7 @@ def check_references(data: Dataset, analyses: Analyses, bad_scan: Mask, seed: in
 
     spectra = [analyses.mean(v.of(data)) for v in views(data, (WINDOW,)) if len(v.channels)]
     folds = deal(analyses.groups, 10, np.random.default_rng([seed, 5])).test
-    model = _StiffModel(spectra, y, folds, seed)
+    model = _StiffModel(spectra, y, folds, data.batches[analyses.first_row], seed)
     expected, miss, least_miss, sound = _misses(model, ~wild, ~(bad_scan | outvoted | tied), limit)
 
     # No model extrapolates well, so a spectrum that points the same way is all that can be asked.
@@ -97,6 +90,7 @@ class _StiffModel:
     spectra: list[Matrix]  # (analysis, channel), one a view
     y: Vector
     folds: Mask  # (fold, analysis), true where held out
+    batches: Index
     seed: int
 
     def can_fit(self, sound: Mask) -> bool:
@@ -114,6 +108,9 @@ class _StiffModel:
         for held in self.folds:
             rows = at_most(MOST_FITTED, sound & ~held, self.seed)
             expected[held], spread[held] = predict_with_spread(kernel, X[rows], y[rows], X[held])
+        if self.batches.any():  # what a whole batch misses by is its bias, and nobody's mistake
+            by_batch = pd.Series(y - expected).groupby(self.batches)
+            expected += np.where(by_batch.transform("size") >= 3, by_batch.transform("median"), 0)
         return expected, spread
 
 

@@ -9,7 +9,7 @@ from wavesift.arrays import Vector
 from wavesift.errors import InputError
 from wavesift.model.standardisation import Standardisation
 from wavesift.model.target import TargetModel
-from wavesift.preprocessing.chain import Chain, spell
+from wavesift.preprocessing.chain import Chain, axes, spell
 from wavesift.spectra.axis import Axis
 
 
@@ -24,11 +24,21 @@ def coefficient_table(target: TargetModel) -> pd.DataFrame:
             f"The model of {target.name} has a non-linear term, which no coefficient table can "
             "hold. Calibrate with --method auto-linear to get one that can be exported."
         )
-    intercept = target.offset + target.slope * predictor.intercept
-    merged: dict[Chain, Vector] = {}
-    for term in predictor.terms:
-        steps, coef = _folded(term.steps, target.slope * term.coef, predictor.axis)
-        merged[steps] = merged.get(steps, 0) + coef
+    if predictor.later_terms:
+        raise InputError(
+            f"The model of {target.name} was fitted on the {predictor.transform} scale and then "
+            "transferred, which no one table can hold. Calibrate it with no --transform."
+        )
+    total = "this intercept + the sum of coefficient x value over the rows below"
+    offset, slope = target.offset, target.slope
+    if predictor.transform:
+        total = (
+            f"exp({total})" if predictor.transform == "log" else f"s x abs(s), where s = {total}"
+        )
+        total = total if (offset, slope) == (0, 1) else f"{offset!r} + {slope!r} x {total}"
+        offset, slope = 0.0, 1.0
+    intercept = offset + slope * predictor.intercept
+    merged = {steps: slope * coef for steps, coef in predictor.folded().items()}
     blocks = []
     if () in merged:
         coef = merged.pop(())
@@ -39,7 +49,7 @@ def coefficient_table(target: TargetModel) -> pd.DataFrame:
         used = np.flatnonzero(coef)
         blocks.append(_block("none", target.axis[used], coef[used], "Use the values as measured."))
     blocks += [_prepared(steps, coef, predictor.axis, mapping) for steps, coef in merged.items()]
-    rule = f"{target.name} = this intercept + the sum of coefficient x value over the rows below."
+    rule = f"{target.name} = {total}."
     if target.sensor:
         rule += " Each value is the reading of a band with that centre and bandwidth."
     table = pd.concat([_block("intercept", [np.nan], [intercept], rule), *blocks])
@@ -49,13 +59,6 @@ def coefficient_table(target: TargetModel) -> pd.DataFrame:
         widths = pd.Series(sensor.widths, sensor.centres.values)
         table.insert(4, "bandwidth", table["wavelength"].map(widths))
     return table
-
-
-def _folded(steps: Chain, coef: Vector, axis: Axis) -> tuple[Chain, Vector]:
-    """Return the steps that remain, and the coefficients of what they give."""
-    while steps and (earlier := steps[-1].absorbed(coef, axis)) is not None:
-        steps, coef = steps[:-1], earlier
-    return steps, coef
 
 
 def _prepared(
@@ -69,9 +72,9 @@ def _prepared(
         for k, channels in enumerate(mapping.windows.T):
             columns[f"from_{k + 1}"] = mapping.axis[channels]
             columns[f"weight_{k + 1}"] = mapping.weights[:, k]
-    for number, step in enumerate(steps, 1):
+    for number, (step, (_, raw)) in enumerate(zip(steps, axes(steps, axis), strict=False), 1):
         words.append(step.in_words(f"_{number}"))
-        columns |= {f"{field}_{number}": np.array(getattr(step, field)) for field in step.learned}
+        columns |= {f"{name}_{number}": np.array(v)[raw] for name, v in step.columns.items()}
     return _block(spell(steps), axis.values, coef, "; then ".join(words) + ".").assign(**columns)
 
 

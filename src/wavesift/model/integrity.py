@@ -7,7 +7,7 @@ import numpy as np
 from wavesift.arrays import Matrix
 from wavesift.model import fingerprints
 from wavesift.model.target import TargetModel
-from wavesift.preprocessing.chain import Chain
+from wavesift.preprocessing.chain import Chain, axes
 from wavesift.spectra.axis import Axis
 
 MOST_STEPS = 100
@@ -18,11 +18,11 @@ UNITS = None, "nm", "um", "cm-1"
 def faults(target: TargetModel) -> Iterator[str]:
     """Yield what is wrong, in words. Stop at the first: each check relies on those before it."""
     predictor, domain, mapping = target.predictor, target.domain, target.standardisation
-    yield from _axis("predictor.axis", predictor.axis)
+    yield from axis_faults("predictor.axis", predictor.axis)
     p = len(predictor.axis)
     if not predictor.terms:
         yield "predictor.terms is empty"
-    for term in predictor.terms:
+    for term in *predictor.terms, *predictor.later_terms:
         yield from _shape("coef", term.coef, p)
         yield from _steps(term.steps, predictor.axis)
         if any(step.name == "mix" for step in term.steps):
@@ -60,7 +60,7 @@ def faults(target: TargetModel) -> Iterator[str]:
             yield "a band of sensor.widths covers no channel"
 
     if mapping:
-        yield from _axis("standardisation.axis", mapping.axis)
+        yield from axis_faults("standardisation.axis", mapping.axis)
         yield from _shape("standardisation.starts", np.array(mapping.starts), p)
         yield from _shape("standardisation.weights", mapping.weights, p, None)
         yield from _shape("standardisation.offsets", mapping.offsets, p)
@@ -68,7 +68,7 @@ def faults(target: TargetModel) -> Iterator[str]:
             yield "a window of standardisation.weights ends beyond its axis"
 
 
-def _axis(name: str, axis: Axis) -> Iterator[str]:
+def axis_faults(name: str, axis: Axis) -> Iterator[str]:
     yield from _shape(f"{name}.values", axis.values, None)
     if not (np.diff(axis.values) > 0).all():
         yield f"{name}.values do not ascend"
@@ -81,8 +81,8 @@ def _axis(name: str, axis: Axis) -> Iterator[str]:
 def _steps(steps: Chain, axis: Axis) -> Iterator[str]:
     if len(steps) > MOST_STEPS:
         yield f"a chain has over {MOST_STEPS} steps"
-    for step in steps:
-        yield from step.faults(axis)
+    for step, (its_axis, _) in zip(steps, axes(steps, axis), strict=False):
+        yield from step.faults(its_axis)
 
 
 def _shape(name: str, array: Matrix, *wanted: int | None) -> Iterator[str]:

@@ -20,7 +20,12 @@ from wavesift.methods.fit import Fit
 from wavesift.methods.recipe import Fitted, Recipe
 from wavesift.methods.suspects import Suspect, find_suspects
 from wavesift.model.target import TargetModel
+from wavesift.phrasing import phrased
 from wavesift.preprocessing import chain
+from wavesift.report.colours import Colouring
+
+DOMINATED = 1.5  # times the error; mistakes that add less are as the long tail of any lab's errors
+USES = {"measuring": 3.0, "screening": 2.0, "sorting": 1.4, "none": 0.0}
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class Calibration:
     fitted: Fitted  # on all the calibration scans
     nested: Nested  # leaving out whole batches, if there are any
     within: Nested  # leaving out samples; without batches, that is `nested`
+    colouring: Colouring | None = None
 
     @property
     def target(self) -> str:
@@ -52,8 +58,10 @@ class Calibration:
 
     @cached_property
     def sound(self) -> Mask:
-        """The scans but for certain mistakes, whose errors say nothing about the model."""
-        return self._without([suspect for suspect in self.suspects if suspect.certain])
+        """The scans but for mistakes so gross that the error would tell of them, not the model."""
+        rest = self._without([suspect for suspect in self.suspects if suspect.certain])
+        dominated = self.within.rmse > DOMINATED * self.within.among(rest).rmse
+        return rest | (not (dominated and (rest & self.nested.folds.tested).sum() > 2))
 
     @cached_property
     def judged(self) -> HeldOut:
@@ -62,16 +70,38 @@ class Calibration:
 
     @property
     def verdict(self) -> Verdict:
-        return judge(self.judged, self.has_signal if self.recipe.for_batch else None)
+        return judge(self.judged, None if self.nested.folds.tested.all() else self.has_signal)
 
     @property
     def has_signal(self) -> bool:
         """False also where the verdict is "hurt" because only the full spectrum has one."""
-        if self.recipe.for_batch is None:
+        if self.nested.folds.tested.all():
             return has_signal(self.judged)
-        # The batch's few samples could not show a signal, but they can show that it is lost.
+        # One batch's few samples could not show a signal, but they can show that it is lost.
         everyone = self.within.among(self.sound)
         return has_signal(everyone) and everyone.response.explained(self.judged.rmse) > 0
+
+    @property
+    def spread(self) -> float:
+        """Of the lab values: the error of guessing."""
+        return float(self.within.among(self.sound).response.loss_of_guessing ** 0.5)
+
+    @property
+    def error_in_use(self) -> float:
+        """The held-out error, or the test set's if that is clearly larger."""
+        error = self.judged.rmse
+        return self.test.rmse if self.test and self.test.rmse > DOMINATED * error else error
+
+    @property
+    def use(self) -> str:
+        """What the model is good for, by the usual steps of the spread over the error."""
+        if not self.has_signal or (self.hidden_batch and not self.hidden_batch.has_signal):
+            return "none"
+        return next(use for use, least in USES.items() if self.spread >= least * self.error_in_use)
+
+    @cached_property
+    def fitted_values(self) -> Vector:
+        return self.fit.predict(self.data.X)
 
     @cached_property
     def batches(self) -> list[BatchError]:
@@ -128,7 +158,8 @@ class Calibration:
     @property
     def rmse_without_suspects(self) -> float:
         """The nested error over the other samples. It flatters, since errors chose the suspects."""
-        return self.nested.among(self._without(list(self.suspects))).rmse
+        rest = self._without(list(self.suspects))
+        return self.nested.among(rest).rmse if (rest & self.nested.folds.tested).any() else np.nan
 
     @cached_property
     def spoilers(self) -> list[Suspect]:
@@ -148,7 +179,16 @@ class Calibration:
     @cached_property
     def screening(self) -> Screening:
         """The limits for new spectra, and the held-out distances behind them."""
-        return screen(self.fit, self.data, self.nested, self.within, self.sound, self.has_signal)
+        usual = self._without([s for s in self.suspects if s.certain or self.sets_aside(s)])
+        return screen(
+            self.fit,
+            self.data,
+            self.nested,
+            self.within,
+            self.sound,
+            usual,
+            self.has_signal,
+        )
 
     def model(self, keywords: dict[str, Any]) -> TargetModel:
         """Return what is saved. `keywords` are those of `calibrate` that would make it again."""
@@ -163,7 +203,7 @@ class Calibration:
             selected=self.selected,
             rmsecv=judged.rmse,
             n_independent=judged.data.n_groups,
-            spread=self.within.among(self.sound).response.loss_of_guessing ** 0.5,
+            spread=self.spread,
             batch_bias=batch_bias(judged),
             limits=self.screening.limits,
             sensor=self.fit.sensor,
@@ -187,9 +227,13 @@ class Calibration:
             "rmsecv_full": self.nested.rmse_baseline,
             "q2": self.nested.q2,
             "verdict": self.verdict,
+            "use": self.use,
             "has_signal": self.has_signal,
             "fallback": self.fit.fallback,
-            "notes": list(self.division.notes),
+            "notes": list(map(phrased, self.division.notes)),
+            "left_out": [
+                {"reason": out.reason, "ids": out.ids.tolist()} for out in self.division.left_out
+            ],
             "robust": self.recipe.is_robust,
             "suspects": [
                 {

@@ -2,11 +2,12 @@
 
 from math import isnan
 
+from wavesift.assessment.agreement import Significance
 from wavesift.errors import listing
-from wavesift.jobs.validate.agreement import Significance
 from wavesift.jobs.validate.check import Check
 from wavesift.jobs.wording import lay_out
 from wavesift.model.limits import FLAGS
+from wavesift.phrasing import phrased
 
 ADVISED_SAMPLES = 20
 
@@ -18,6 +19,16 @@ def summarise(check: Check) -> str:
 
 
 def verdict_in_words(check: Check) -> str:
+    if not check.outliers.any():
+        return phrased(_verdict(check))
+    names = listing(f'"{name}"' for name in dict.fromkeys(check.spectra.ids[check.outliers]))
+    verdict = phrased(_verdict(check.judged)).replace(
+        "Passed:", "Passed with a warning. There is", 1
+    )
+    return f"{verdict} That leaves out {names}, missed by far: check the lab value and the scan."
+
+
+def _verdict(check: Check) -> str:
     found = check.agreement
     errors = f"The error is {found.rmsep:.3g}, against {check.model.rmsecv:.3g} in calibration."
     if not check.model.limits.has_signal:

@@ -13,7 +13,7 @@ from wavesift.methods.budget.exchange import Regression, exchange_path
 from wavesift.methods.budget.lessons import Lessons, Teacher
 from wavesift.methods.budget.student import fit_student
 from wavesift.preprocessing import chain
-from wavesift.preprocessing.steps import SNV
+from wavesift.preprocessing.scatter import SNV
 
 # The search climbs well past the budget before it comes back down. Beyond its top, more channels
 # help by averaging noise, not by being well chosen.

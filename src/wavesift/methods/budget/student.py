@@ -68,7 +68,7 @@ def _learned(steps: chain.Chain, X: Matrix, axis: Axis) -> chain.Chain:
     for step in steps:
         Z = chain.apply(learned, X, axis)
         usable = np.isfinite(Z).all(axis=1)
-        learned += (step.learn(Z[usable]) if usable.any() else step,)
+        learned += (step.learn(Z[usable], axis) if usable.any() else step,)
     return learned
 
 

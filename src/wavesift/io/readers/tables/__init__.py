@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from wavesift.errors import InputError, listing
+from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.scans import LabTable, NoSpectraError, Scans
 from wavesift.io.readers.tables.column_layout import InColumns
@@ -25,13 +26,15 @@ def read_sheets(sheets: list[Sheet], options: Options) -> Iterator[Scans]:
         for sheet in sheets:
             for scans in _read(sheet, find_layout(sheet, options), options):
                 scans.columns["sheet"] = Column.of([sheet.title] * len(scans.X), "sheet ")
-                yield scans
+                yield replace(scans, sheet=sheet.title)
     else:
         yield from _read_workbook(sheets, options)
 
 
 def _read(sheet: Sheet, layout: InRows | InColumns, options: Options) -> Iterator[Scans]:
     if isinstance(layout, InRows):
+        if options.block:
+            raise InputError(f"{sheet.name} has a spectrum a row, so --block does not apply.")
         yield from read_rows(sheet, layout, options)
     else:
         yield read_columns(sheet, layout, options)
@@ -47,12 +50,13 @@ def _read_workbook(sheets: list[Sheet], options: Options) -> Iterator[Scans]:
     if not layouts:
         raise min(errors, key=lambda error: isinstance(error, NoSpectraError))
     # A lab table can pass for a few channels, and a later sheet is often a processed copy.
+    # Thirty channels, or half the most, are more than a lab has columns.
     widths = {
         n: len(v.channels if isinstance(v, InRows) else v.positions) for n, v in layouts.items()
     }
     spectral = [n for n in widths if widths[n] >= min(max(widths.values()) / 2, 30)]
     sheet = sheets[spectral[0]]
-    sheet.notes.append(f'spectra from sheet "{sheet.title}"')
+    sheet.notes.append(Routine(f'spectra from sheet "{sheet.title}"'))
     if others := [f'"{sheets[n].title}"' for n in spectral[1:]]:
         sheet.notes.append(f"NOT read, though they hold spectra too: {listing(others)} (--sheet)")
     labs: list[LabTable] = []

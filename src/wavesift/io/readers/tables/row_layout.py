@@ -6,7 +6,6 @@ from itertools import compress
 import numpy as np
 
 from wavesift.arrays import Mask, Vector
-from wavesift.errors import InputError
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.tables import headers
 from wavesift.io.readers.tables.cells import Decimal, clean, is_number, is_word
@@ -24,7 +23,6 @@ from wavesift.io.readers.tables.signs import (
     strays,
 )
 from wavesift.io.readers.wording import id_rank
-from wavesift.spectra.axis import ends
 
 
 @dataclass(frozen=True)
@@ -43,16 +41,15 @@ def find_in_rows(sheet: Sheet, options: Options) -> InRows | None:
     head = sheet.head
     if options.header == 0:
         filled = [c for c, cell in enumerate(head[0].cells) if is_number(cell)]
-        channels = _stated_channels(sheet, options) or filled
+        channels = options.channel_columns(sheet.name, sheet.width) or filled
         return InRows(None, 0, channels, None) if channels else None
     indices = [sheet.index_of(options.header)] if options.header else range(len(head))
     widest = max(len(row.cells) for row in head[:: len(head) // GLANCE + 1])
     best, data_rows = None, 0
     for index in indices:
-        found = (
-            _under_header(sheet, index, options) if len(head[index].cells) > widest / 3 else None
-        )
-        if found and (not best or len(found.channels) > 2 * len(best.channels)):
+        is_wide = options.header or len(head[index].cells) > widest / 3  # unlike a title
+        found = _under_header(sheet, index, options) if is_wide else None
+        if found and (not best or len(found.channels) > 2 * len(best.channels)):  # else a title's
             best = found
         # Below a few full rows of numbers there is no header left to find.
         cells = head[index].cells
@@ -71,7 +68,7 @@ def _under_header(sheet: Sheet, index: int, options: Options) -> InRows | None:
     trial = replace(sheet, notes=[])  # the note on a short header is for the row that is chosen
     header = Row(row.number, headers.aligned(trial, row, below))
     shift = len(header.cells) - len(row.cells)
-    if stated := _stated_channels(sheet, options):
+    if stated := options.channel_columns(sheet.name, sheet.width):
         groups = headers.channel_groups([header.cell(column) for column in stated])
         if not groups or len(groups[0].indices) < len(stated):
             named = all(is_word(header.cell(column)) for column in stated)
@@ -93,7 +90,7 @@ def _are_lab_values(columns: list[int], positions: Vector, below: list[Row]) -> 
         spectra = glance(below, rest[:: len(rest) // GLANCE + 1].tolist())
         is_sized = is_physical(np.delete(positions, apart))
         for n in apart:
-            is_small = positions[n] == 0 or (is_sized and positions[n] < 100)
+            is_small = positions[n] == 0 or (is_sized and positions[n] < 100)  # no nm or cm-1
             # Among a few chosen channels, one may well be far stronger than the rest.
             values = glance(below, [columns[n]]).ravel()
             found[n] = is_small or (len(rest) > 15 and is_foreign(values, spectra))
@@ -108,12 +105,12 @@ def _is_header(layout: InRows, header: Row, below: list[Row]) -> bool:
     values = glance(below, layout.channels)
     measured = np.isfinite(values).mean(axis=1) >= 0.5
     if not measured[:4].any() or measured.mean() < 0.2:
-        return False
+        return False  # spectra follow a header soon, after a few rows of units at most
     words = [c for c, cell in enumerate(header.cells) if is_word(cell)]
     if layout.affix:
         return len(positions) > 4 or headers.are_channels(layout.affix, positions)
     if len(positions) < sum(map(is_number, below[int(measured.argmax())].cells)) / 3 - 20:
-        return False
+        return False  # it would leave far more numbers than any table has lab values
     if is_even(positions) or any(id_rank(clean(header.cells[c])) == 0 for c in words):
         return True
     names_numbers = any(all(is_number(row.cell(c)) for row in below[-3:]) for c in words)
@@ -147,16 +144,3 @@ def _with_second_header(sheet: Sheet, layout: InRows) -> InRows:
             layout = replace(layout, positions=positions)
         sheet.notes.append(f"row {row.number} gives channel positions too")
     return layout
-
-
-def _stated_channels(sheet: Sheet, options: Options) -> list[int]:
-    if not options.channels:
-        return []
-    first, last = ends(options.channels, "--channels")
-    width = max(len(row.cells) for row in sheet.head)
-    if not 1 <= first <= last <= width:
-        raise InputError(
-            f"{sheet.name} has columns 1-{width}, so --channels cannot be {options.channels}. "
-            "It counts columns; --range chooses wavelengths."
-        )
-    return list(range(int(first) - 1, int(last)))

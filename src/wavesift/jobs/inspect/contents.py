@@ -1,17 +1,16 @@
 """What was read, in words, and what looks wrong with it."""
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from wavesift.arrays import Mask, Matrix
 from wavesift.errors import InputError, listing
-from wavesift.spectra import Spectra
+from wavesift.explore.scans import duplicates, saturated
+from wavesift.io.readers.roles import is_measured
+from wavesift.preprocessing.baselines import Splice
+from wavesift.spectra import Axis, Spectra
 from wavesift.spectra.column import spelled
-
-PLATEAU = 5  # neighbouring channels at exactly a scan's highest value: the detector's ceiling
 
 
 def facts(spectra: Spectra) -> dict[str, Any]:
@@ -20,6 +19,8 @@ def facts(spectra: Spectra) -> dict[str, Any]:
     is_whole = np.isfinite(X).all(axis=1)
     is_flat = is_whole & (X.max(axis=1) == X.min(axis=1)) & (X.shape[1] > 1)
     is_constant = (np.fmax.reduce(X) == np.fmin.reduce(X)) & (len(X) > 2)
+    some = X[np.flatnonzero(is_whole)[:200]]
+    joins = Splice().learn(some, spectra.axis).joins if len(some) else ()
     columns = {name: _column(spectra, name) for name in spectra.table.columns}
     return {
         "n_spectra": len(X),
@@ -31,11 +32,12 @@ def facts(spectra: Spectra) -> dict[str, Any]:
         "signal": spectra.signal,
         "references": [name for name, column in columns.items() if "min" in column],
         "columns": columns,
-        "duplicates": [ids[rows].tolist() for rows in _identical(X)],
+        "duplicates": duplicates(X, ids),
         "flat": ids[is_flat].tolist(),
-        "saturated": ids[_saturated(X, is_constant) & ~is_flat].tolist(),
+        "saturated": ids[saturated(X) & ~is_flat].tolist(),
         "incomplete": ids[~is_whole].tolist(),
         "constant_channels": spectra.axis[is_constant].tolist(),
+        "steps": [spectra.axis[join - 1].item() for join in joins],
         "notes": list(spectra.notes),
     }
 
@@ -46,7 +48,7 @@ def in_words(spectra: Spectra, found: dict[str, Any]) -> str:
     if found["n_samples"] < len(spectra):
         count += f" of {found['n_samples']:,} samples (rows that share an id are replicates)"
     lines = [f"{count}, {spectra.axis}, {spectra.signal or 'kind of signal not stated'}."]
-    lines.append(f"Ids: {listing(dict.fromkeys(spectra.ids), 5)}.")
+    lines.append(f"Ids: {listing(names := dict.fromkeys(spectra.ids), 5)}.")
     lines.append("Columns:" if found["columns"] else "No lab values; --reference adds them.")
     width = max(map(len, found["columns"]), default=0)
     for name, column in list(found["columns"].items())[:60]:
@@ -54,6 +56,7 @@ def in_words(spectra: Spectra, found: dict[str, Any]) -> str:
     constant = np.isin(spectra.axis.values, found["constant_channels"])
     warnings = {
         "Identical spectra": [" = ".join(group[:6]) for group in found["duplicates"]],
+        "Named like dark or white scans": [name for name in names if not is_measured(name)],
         "Flat scans": found["flat"],
         "Saturated scans": found["saturated"],
         "Spectra with missing values": found["incomplete"],
@@ -62,6 +65,7 @@ def in_words(spectra: Spectra, found: dict[str, Any]) -> str:
     said = [
         f"{kind} ({len(some)}): {listing(some, 12)}." for kind, some in warnings.items() if some
     ]
+    said += [_steps_in_words(spectra.axis, found["steps"])] if found["steps"] else []
     return "\n".join(lines + (said or ["No duplicate, flat, saturated or incomplete scans."]))
 
 
@@ -95,16 +99,8 @@ def _column_in_words(column: dict[str, Any]) -> str:
     return f"{text}. {column['fault']}" if "fault" in column else text
 
 
-def _identical(X: Matrix) -> list[list[int]]:
-    rows = defaultdict(list)
-    for row, spectrum in enumerate(X):
-        rows[hash(spectrum.tobytes())].append(row)
-    return [group for group in rows.values() if len(group) > 1]
-
-
-def _saturated(X: Matrix, is_constant: Mask) -> Mask:
-    if X.shape[1] < PLATEAU:
-        return np.zeros(len(X), dtype=bool)
-    highest = np.fmax.reduce(X, axis=1, where=~is_constant, initial=-np.inf, keepdims=True)
-    windows = np.lib.stride_tricks.sliding_window_view((highest == X) & ~is_constant, PLATEAU, 1)
-    return np.asarray(np.any(np.all(windows, axis=2), axis=1))
+def _steps_in_words(axis: Axis, steps: list[float]) -> str:
+    return (
+        f"The spectra step at {listing(axis.label(x, x) for x in steps)}, as where detectors meet. "
+        "Smoothing and derivatives would spread a step; start --preprocess with splice to close it."
+    )
