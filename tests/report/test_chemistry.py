@@ -9,6 +9,7 @@ from wavesift.report.chemistry import hint, nanometres, regions_at
 @pytest.mark.parametrize(
     ("place", "unit", "expected"),
     [
+        (450, "nm", "Colour from absorbed blue (carotenoids"),
         (970, "nm", "O-H second overtone"),
         (1210, "nm", "C-H second overtone"),
         (1450, "nm", "O-H first overtone"),
@@ -31,10 +32,11 @@ def test_well_known_bands_get_their_usual_assignment(place, unit, expected):
         (4000, 10_000, "cm-1", True),
         (1100, 2500, None, False),  # channel numbers, for all we know
         (-50, 4300, "cm-1", False),  # Raman shifts
-        (400, 700, "nm", False),
+        (400, 700, "nm", True),
+        (200, 380, "nm", False),
     ],
 )
-def test_hints_need_a_known_near_infrared_axis(low, high, unit, hinted):
+def test_hints_need_a_known_visible_or_near_infrared_axis(low, high, unit, hinted):
     assert bool(hints(Axis.of(np.linspace(low, high, 200), unit))) == hinted
 
 

@@ -50,8 +50,8 @@ def faults(target: TargetModel) -> Iterator[str]:
         yield "limits.low is above limits.high"
 
     if sensor := target.sensor:
-        yield from _axis("sensor.axis", sensor.axis)
-        yield from _axis("sensor.centres", sensor.centres)
+        yield from axis_faults("sensor.axis", sensor.axis)
+        yield from axis_faults("sensor.centres", sensor.centres)
         yield from _shape("sensor.widths", sensor.widths, len(sensor.centres))
         if not np.isin(target.axis.values, sensor.centres.values).all():
             yield "sensor.centres are not the channels that the model reads"

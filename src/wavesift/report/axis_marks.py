@@ -36,15 +36,16 @@ def hints(axis: Axis) -> list[Panel]:
     regions = chemistry.regions_at(nm)
     if not regions:
         return []
-    covered = np.zeros((len(chemistry.BONDS), len(axis)), dtype=bool)
+    bonds = [bond for bond in chemistry.BONDS if any(each.bond == bond for each in regions)]
+    covered = np.zeros((len(bonds), len(axis)), dtype=bool)
     for region in regions:
-        covered[chemistry.BONDS.index(region.bond)] |= region.covers(nm)
+        covered[bonds.index(region.bond)] |= region.covers(nm)
     rows = [shade(axis, channels, row=row, colour=GREY) for row, channels in enumerate(covered)]
-    return [Panel(Scale("Hints", rows=chemistry.BONDS), rows, ROW_HEIGHT * len(rows))]
+    return [Panel(Scale("Hints", rows=bonds), rows, ROW_HEIGHT * len(rows))]
 
 
 def hints_caption(axis: Axis) -> str:
-    said = "The bars on top show where these bonds often absorb: hints, not findings."
+    said = "The bars on top show where bonds and pigments often absorb: hints, not findings."
     return said if hints(axis) else ""
 
 

@@ -1,4 +1,4 @@
-"""Where O-H, C-H and N-H bonds commonly absorb. Only hints: the bands are broad and overlap."""
+"""Where pigments and bonds commonly absorb. Only hints: the bands are broad and overlap."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 from wavesift.arrays import Mask, Vector
 from wavesift.spectra.axis import Axis
 
-BONDS = "O-H", "C-H", "N-H"
+BONDS = "Colour", "O-H", "C-H", "N-H"
 # A Raman or mid-infrared axis is in cm-1 too, and some reach a little past 4000.
 LEAST_NIR_WAVENUMBER = 4500
 LEAST_OVERLAP = 0.15  # of a band's channels
@@ -29,6 +29,9 @@ class Region:
 
 
 REGIONS = (
+    Region(400, 510, "Colour", "from absorbed blue", "carotenoids, chlorophyll, iron oxides"),
+    Region(510, 590, "Colour", "from absorbed green", "anthocyanins, haem, iron oxides"),
+    Region(630, 710, "Colour", "from absorbed red", "chlorophyll"),
     Region(870, 940, "C-H", "third overtone", "fat, hydrocarbons"),
     Region(950, 1000, "O-H", "second overtone", "water, alcohols"),
     Region(1000, 1060, "N-H", "second overtone", "protein, amines"),
@@ -58,7 +61,10 @@ def regions_at(nm: Vector) -> list[Region]:
     return sorted(filter(counts.get, REGIONS), key=lambda region: -counts[region])
 
 
-def hint(nm: Vector) -> str:
-    """Return the one or two regions that a band lies in, but none that it only brushes."""
+def hint(nm: Vector, compounds: bool = True) -> str:
+    """Return the one or two regions that a band lies in, but none that it only brushes.
+
+    A band that merely stands in for others is no reason to think of any `compounds`.
+    """
     main = [region for region in regions_at(nm) if region.covers(nm).mean() >= LEAST_OVERLAP]
-    return "; ".join(map(str, main[:2]))
+    return "; ".join(str(each) if compounds else f"{each.bond} {each.kind}" for each in main[:2])

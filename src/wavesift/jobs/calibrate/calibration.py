@@ -16,6 +16,7 @@ from wavesift.assessment.screening import Screening, screen
 from wavesift.assessment.splitters import by_sample, outer_folds
 from wavesift.assessment.verdict import Verdict, has_signal, judge
 from wavesift.dataset.dataset import Dataset
+from wavesift.jobs.calibrate.bands import Band, main_bands
 from wavesift.methods.fit import Fit
 from wavesift.methods.recipe import Fitted, Recipe
 from wavesift.methods.suspects import Suspect, find_suspects
@@ -130,6 +131,13 @@ class Calibration:
         runs = [(at, at) for at in fit.selected] if fit.sensor else axis.bands(fit.important)
         return [axis.label(*run) for run in runs]
 
+    @cached_property
+    def main_bands(self) -> list[Band]:
+        """None if every channel matters alike, or if chance chose them."""
+        if self.fit.important.all() or not self.fit.important.any() or not self.has_signal:
+            return []
+        return main_bands(self.fit, self.nested, self.division, self.sound)
+
     @property
     def frequency(self) -> Vector:
         """The share of the outer folds in which each channel mattered."""
@@ -222,6 +230,7 @@ class Calibration:
             "n_channels": len(self.fit.axis),
             "selected": self.selected.tolist(),
             "bands": self.bands,
+            "main_bands": [asdict(band) for band in self.main_bands],
             "n_components": self.fit.n_components,
             "rmsecv": self.nested.rmse,
             "rmsecv_full": self.nested.rmse_baseline,

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from wavesift.errors import listing
 from wavesift.explore.odd_spectra import FEWEST_SAMPLES
 from wavesift.jobs.calibrate import channel_charts, error_charts, scan_charts, summary
@@ -62,21 +64,22 @@ def charts(calibration: Calibration) -> list[Chart]:
 
 
 def _bands(calibration: Calibration) -> list[dict[str, str]]:
-    """Return a row for each main band; none if every channel is kept, or there is no signal."""
-    axis, support = calibration.fit.axis, calibration.fit.important
-    if support.all() or not calibration.has_signal:
-        return []
-    runs = dict(zip(calibration.bands, axis.take(support).segments, strict=True))
-    nm, frequency = chemistry.nanometres(axis)[support], calibration.frequency[support]
-    return [
-        {
-            "Band": band,
-            "Channels": str(len(nm[runs[band]])),
-            "In folds": f"{frequency[runs[band]].mean():.0%}",
-            "Hint": chemistry.hint(nm[runs[band]]),
-        }
-        for band in summary.main_bands(calibration)
-    ]
+    axis = calibration.fit.axis
+    nm = chemistry.nanometres(axis)
+    rows = []
+    for band in calibration.main_bands:
+        first, last = np.searchsorted(axis.values, [band.low, band.high])
+        rows.append(
+            {
+                "Band": axis.label(band.low, band.high),
+                "Channels": str(band.n_channels),
+                "In folds": f"{band.frequency:.0%}",
+                "Error without it": f"{round(100 * band.loss):+d}%",
+                "Role": "needed" if band.needed else "others can stand in",
+                "Hint": chemistry.hint(nm[first : last + 1], compounds=band.needed),
+            }
+        )
+    return rows
 
 
 def _tone(calibration: Calibration) -> str:

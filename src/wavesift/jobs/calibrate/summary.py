@@ -54,8 +54,7 @@ def facts(calibration: Calibration) -> dict[str, str]:
             f"on {len(test.data)} test spectra"
         )
     rows |= own
-    label = "Bands" if len(calibration.bands) <= SHOWN_BANDS else "Main bands"
-    rows[label] = ", ".join(main_bands(calibration))
+    rows |= _band_facts(calibration)
     if by_budget := calibration.rmse_by_budget:
         rows["RMSECV by K"] = ", ".join(f"{size}: {rmse:.3g}" for size, rmse in by_budget.items())
     return rows
@@ -133,11 +132,16 @@ def suspects_in_words(calibration: Calibration) -> list[str]:
     return lines
 
 
-def main_bands(calibration: Calibration) -> list[str]:
-    """Return, in axis order, the bands with the highest total score."""
-    fit = calibration.fit
-    scores = fit.scores[fit.important]
-    totals = [scores[run].sum() for run in fit.axis.take(fit.important).segments]
-    bands = calibration.bands
-    main = sorted(range(len(bands)), key=lambda band: -totals[band])[:SHOWN_BANDS]
-    return [bands[band] for band in sorted(main)]
+def _band_facts(calibration: Calibration) -> dict[str, str]:
+    """Return all the bands if they are few, and the main ones by whether they are needed."""
+    fit, bands, rows = calibration.fit, calibration.bands, {}
+    if len(bands) <= SHOWN_BANDS or fit.sensor:
+        rows["Bands"] = ", ".join(bands)
+    main = {fit.axis.label(band.low, band.high): band for band in calibration.main_bands}
+    if needed := [f"{name} ({band.loss:+.0%})" for name, band in main.items() if band.needed]:
+        rows["Needed bands"] = f"{', '.join(needed)}; in brackets, the error without each"
+    if others := [name for name, band in main.items() if not band.needed]:
+        rows["Stable bands"] = f"{', '.join(others)}; others can stand in for each"
+    if not main and "Bands" not in rows:
+        rows["Bands"] = "none is stable enough to read anything into"
+    return rows

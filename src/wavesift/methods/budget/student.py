@@ -9,6 +9,7 @@ from wavesift.arrays import Matrix, Vector
 from wavesift.errors import InputError
 from wavesift.model.predictor import Predictor, Term
 from wavesift.model.radial import Radial, RadialTerm, similarity
+from wavesift.pls.ridge import ridge
 from wavesift.preprocessing import chain
 from wavesift.preprocessing.steps import Mix
 from wavesift.spectra.axis import Axis
@@ -20,7 +21,6 @@ WHITENING = 0.75
 SHARP = 12
 REACH = 1.5  # of the radial functions, in spreads of the spectra
 FREEDOM = 10.0  # of the linear part over the radial one, so that it explains what it can
-PENALTIES = 10.0 ** np.arange(-14, 1, 0.5)  # beside the largest sum of squares
 ROUNDING = 1e-14  # of the largest variance
 JITTER = 1e-8  # keeps the similarities of centres that coincide invertible
 
@@ -43,9 +43,9 @@ def fit_student(X: Matrix, y: Vector, axis: Axis, views: list[chain.Chain], bend
     X, y, Z = X[usable], y[usable], [each[usable] for each in Z]
     maps = [FREEDOM * _whitening(each, 1.0) for each in Z]
     linear = np.hstack([each @ to_even for each, to_even in zip(Z, maps, strict=True)])
-    coef, intercept, error = _ridge(linear, y)
+    fit = ridge(linear, y)
     radial = None
-    if bends and np.ptp(guess := linear @ coef):
+    if bends and np.ptp(guess := linear @ fit.coef):
         # The linear guess is one more coordinate, since the bend is mostly along it.
         along = np.linalg.lstsq(Z[0] - Z[0].mean(axis=0), guess / guess.std(), rcond=1e-7)[0]
         mix = np.linalg.qr(np.c_[_whitening(Z[0], WHITENING), along].T).R.T / REACH
@@ -53,13 +53,13 @@ def fit_student(X: Matrix, y: Vector, axis: Axis, views: list[chain.Chain], bend
         bumps = similarity(points, points[:N_CENTRES])
         root = np.linalg.cholesky(bumps[:N_CENTRES] + JITTER * np.eye(bumps.shape[1]))
         features = np.c_[linear, solve_triangular(root, bumps.T, lower=True).T]
-        coef, intercept, error = _ridge(features, y)
-        heights = solve_triangular(root, coef[linear.shape[1] :], lower=True, trans="T")
+        fit = ridge(features, y)
+        heights = solve_triangular(root, fit.coef[linear.shape[1] :], lower=True, trans="T")
         steps = *views[0], Mix(tuple(map(tuple, mix.tolist())))
         radial = Radial(X[:N_CENTRES], (RadialTerm(steps, np.ones(len(axis)), heights),))
-    parts = coef[: linear.shape[1]].reshape(len(views), -1)
+    parts = fit.coef[: linear.shape[1]].reshape(len(views), -1)
     terms = map(Term, views, map(np.matmul, maps, parts))
-    return Student(Predictor(axis, intercept, tuple(terms), radial), error)
+    return Student(Predictor(axis, fit.intercept, tuple(terms), radial), fit.error)
 
 
 def _learned(steps: chain.Chain, X: Matrix, axis: Axis) -> chain.Chain:
@@ -80,17 +80,3 @@ def _whitening(Z: Matrix, power: float) -> Matrix:
     least = 0 if power == 1 else variances[-min(SHARP, len(variances))]
     scales = np.where(real, np.maximum(variances, least), np.inf) ** (-power / 2)
     return directions * scales / (np.sqrt(variances @ scales**2) or 1.0)
-
-
-def _ridge(features: Matrix, y: Vector) -> tuple[Vector, float, float]:
-    """Return the coefficients, intercept and error at the penalty that is best by GCV."""
-    n, means = len(y), features.mean(axis=0)
-    features, centred = features - means, y - y.mean()
-    squares, directions = np.linalg.eigh(features.T @ features)
-    squares, along = np.maximum(squares, 0), centred @ features @ directions
-    penalties = PENALTIES[:, None] * (squares.max() or 1.0)
-    explained = (along**2 * (squares + 2 * penalties) / (squares + penalties) ** 2).sum(axis=1)
-    left = np.maximum(centred @ centred - explained, ROUNDING * (centred @ centred))
-    errors = left * n / np.maximum(n - (squares / (squares + penalties)).sum(axis=1), 1) ** 2
-    coef = directions @ (along / (squares + penalties[errors.argmin()]))
-    return coef, float(y.mean() - means @ coef), float(errors.min())

@@ -1,0 +1,43 @@
+"""Ridge regression, at the penalty that generalised cross-validation finds best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wavesift.arrays import Mask, Matrix, Vector
+
+PENALTIES = 10.0 ** np.arange(-13, 1, 0.5)  # beside the largest sum of squares
+ROUNDING = 1e-14  # of the sum of squares of y
+CAUTION = 1.2  # a degree of freedom counts this much, or few rows would be fitted exactly
+
+
+@dataclass(frozen=True)
+class Ridge:
+    coef: Vector
+    intercept: float
+    error: float  # the mean squared error to expect on a new row
+    means: Vector  # of the columns
+    normal: Matrix  # the centred columns' products, with the penalty
+
+    def change_without(self, dropped: Mask, X: Matrix) -> Vector:
+        """Return how the predictions of X would move, had it been fitted without those columns."""
+        change, kept = -self.coef * dropped, ~dropped
+        owed = self.normal[np.ix_(kept, dropped)] @ self.coef[dropped]
+        change[kept] = np.linalg.solve(self.normal[np.ix_(kept, kept)], owed)
+        return (X - self.means) @ change
+
+
+def ridge(X: Matrix, y: Vector) -> Ridge:
+    n, means = len(y), X.mean(axis=0)
+    X, centred = X - means, y - y.mean()
+    squares, directions = np.linalg.eigh(normal := X.T @ X)
+    squares, along = np.maximum(squares, 0), centred @ X @ directions
+    penalties = PENALTIES[:, None] * (squares.max() or 1.0)
+    explained = (along**2 * (squares + 2 * penalties) / (squares + penalties) ** 2).sum(axis=1)
+    left = np.maximum(centred @ centred - explained, ROUNDING * (centred @ centred))
+    free = n - 1 - CAUTION * (squares / (squares + penalties)).sum(axis=1)
+    errors = np.where(free > 0, left * n / np.maximum(free, ROUNDING) ** 2, np.inf)
+    penalty = penalties[errors.argmin(), 0]
+    coef = directions @ (along / (squares + penalty))
+    normal += penalty * np.eye(len(normal))
+    return Ridge(coef, float(y.mean() - means @ coef), float(errors.min()), means, normal)
