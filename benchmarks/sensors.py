@@ -54,10 +54,19 @@ def reported(split, nm, method):
     return ws.calibrate(spectra, "y", method=method, group="sample", jobs=1, **SENSOR)["y"].nested
 
 
+def ascending(task):
+    """Return the task's wavelengths and splits, with the channels in ascending order."""
+    columns = suite.load(SHARED / "data", *task)[2].columns
+    nm = pd.to_numeric(columns, errors="coerce").dropna().to_numpy(float)
+    order = nm.argsort()
+    return nm[order], [
+        split._replace(X=split.X[:, order], X_test=split.X_test[:, order])
+        for split in suite.splits(SHARED / "data", *task)
+    ]
+
+
 def measure(task, method, with_reported):
-    columns = pd.to_numeric(suite.load(SHARED / "data", *task)[2].columns, errors="coerce")
-    nm, rng = columns.dropna().to_numpy(float), np.random.default_rng(0)
-    splits = list(suite.splits(SHARED / "data", *task))
+    (nm, splits), rng = ascending(task), np.random.default_rng(0)
     found = pd.concat(pd.DataFrame(errors(split, nm, method, rng)) for split in splits)
     rmsep = (found**2).mean() ** 0.5
     ratios = {f"{name} / even": rmsep[name] / rmsep["even"] for name in ("built", "refitted")}

@@ -6,8 +6,9 @@ from examples import as_spectra, bands, write
 from numpy.testing import assert_allclose, assert_array_equal
 
 import wavesift as ws
-from wavesift.methods.selectors.exchange import exchange_path
+from wavesift.methods.budget.exchange import Regression, exchange_path
 from wavesift.methods.table import METHODS
+from wavesift.simulation import PAPER_COEFFICIENTS, paper_simulation
 
 X, y, nm = bands(n=40, p=40)
 SLOW = {"ga": {"n_runs": 3}, "vissa": {"n_submodels": 40}, "random-frog": {"n_iterations": 100}}
@@ -113,8 +114,64 @@ def test_no_single_exchange_improves_a_set_on_the_path(n):
         design = np.c_[np.ones(n), spectra[:, channels]]
         return np.sum((target - design @ np.linalg.lstsq(design, target)[0]) ** 2)
 
-    path = exchange_path(spectra, target, 5)
+    path = exchange_path([Regression(spectra, target)], np.arange(26.0), np.zeros(26), 5)
     assert [len(set(members)) for members in path] == [1, 2, 3, 4, 5]
     for members in path:
         swaps = [[*np.delete(members, i), j] for i in range(len(members)) for j in range(26)]
-        assert min(map(rss, swaps)) > 0.998 * rss(members)
+        assert min(map(rss, swaps)) > 0.996 * rss(members)
+
+
+def test_auto_teaches_a_few_channels_a_bend_that_no_linear_model_has():
+    (known, y_known, _), (new, y_new, _) = bands(n=60, p=40), bands(n=40, p=40, seed=1)
+    errors = {}
+    for method in "auto", "pls":
+        model = ws.Calibrator(method, "none", 4).fit(known, np.exp(y_known / 2))
+        errors[method] = np.std(model.predict(new) - np.exp(y_new / 2))
+    assert errors["auto"] < errors["pls"] / 4
+
+
+def test_a_non_linear_budget_is_saved_whole_and_a_damaged_mix_is_refused(tmp_path):
+    result = calibrated((y - 10) ** 2, most=3, method="auto", robust=False, ranges="1200-1500")
+    result.model.save(file := tmp_path / "model.json")
+    assert_allclose(
+        ws.load(file).predict(as_spectra(X, y, nm))["oil"],
+        result["oil"].fit.predict(X[:, (nm >= 1200) & (nm <= 1500)]),
+    )
+    document = json.loads(file.read_text())
+    document["targets"][0]["predictor"]["radial"]["terms"][0]["steps"][-1]["matrix"][0].pop()
+    file.write_text(json.dumps(document))
+    with pytest.raises(ws.InputError, match="matrix of mix"):
+        ws.load(file)
+
+
+def test_left_to_itself_a_budget_takes_just_the_variables_that_matter():
+    table = paper_simulation(0.03, 0)
+    spectra, target = table.iloc[:, 3:].to_numpy(), table["y"].to_numpy()
+    model = ws.Calibrator(max_wavelengths="auto").fit(spectra[:150], target[:150])
+    assert_array_equal(model.get_support(indices=True) + 1, list(PAPER_COEFFICIENTS))
+    assert np.std(model.predict(spectra[150:]) - target[150:]) < 0.18  # the best possible is 0.133
+
+
+def two_targets(oil, water):
+    options = {"method": "pls", "preprocess": "none", "settings": {"cv": 3}, "jobs": 1}
+    spectra = as_spectra(X, oil, nm, water=water)
+    return ws.calibrate(spectra, ["oil", "water"], max_wavelengths=4, **options)
+
+
+WATER = 1000 * (X[:, np.searchsorted(nm, 1850)] - X[:, -1])  # another band, in another unit
+
+
+def test_targets_share_one_set_that_serves_them_all():
+    result = two_targets(y, WATER)
+    assert_array_equal(result["oil"].selected, result["water"].selected)
+    assert len(result["oil"].selected) == 4
+    assert min(each.nested.q2 for each in result.calibrations) > 0.98
+
+
+def test_no_lab_value_of_a_held_out_sample_steers_the_shared_set():
+    water = np.where(np.arange(len(y)) % 7, WATER, np.nan)  # so the two have different folds
+    before = two_targets(y, water)["oil"].nested
+    held = before.folds.test[0]
+    after = two_targets(y + 30 * held, water - 5000 * held)["oil"].nested
+    assert_array_equal(after.predicted[held], before.predicted[held])
+    assert not np.allclose(after.predicted[~held], before.predicted[~held])

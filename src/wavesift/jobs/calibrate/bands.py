@@ -70,12 +70,10 @@ def _squared_errors(ends: Index, nested: Nested, division: Division) -> Matrix:
     Running the method again for every band and fold would take eight times as long. So each fold
     fits a ridge regression to its own training samples and its own kept channels, with and without.
     """
-    data, y = division.data, division.response.values
+    data, y, folds = division.data, division.response.values, nested.folds
     errors = np.zeros((1 + len(ends), len(data)))
     with one_blas_thread():
-        for train, test, fit in zip(
-            nested.folds.train, nested.folds.test, nested.fits, strict=True
-        ):
+        for train, test, fit in zip(folds.train, folds.test, nested.fits, strict=True):
             rows = data.ordered(train)
             rows = rows[at_most(MOST_ROWS, np.ones(len(rows), dtype=bool), 0)]
             (known, places), (new, _) = _seen(fit, data.X[rows]), _seen(fit, data.X[test])

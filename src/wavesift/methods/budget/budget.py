@@ -97,7 +97,7 @@ class Budget:
                 raise InputError(f"--filters has {place:g} with two widths. Keep one.")
         centres, widths = np.array(sorted(listed.items())).T
         if widths.any() and not widths.all():
-            raise InputError("Some of --filters have no width. Give each one, or add --bandwidth.")
+            raise InputError("Some filters have no width. Give each its own, or add --bandwidth.")
         return centres, widths
 
 

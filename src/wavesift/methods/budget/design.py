@@ -11,7 +11,7 @@ from wavesift.methods.budget.budget import Budget, Offer
 from wavesift.methods.budget.budget_fit import BudgetFit
 from wavesift.methods.budget.exchange import Regression, exchange_path
 from wavesift.methods.budget.lessons import Lessons, Teacher
-from wavesift.methods.budget.student import fit_student
+from wavesift.methods.budget.student import fit_student, fitted_steps
 from wavesift.preprocessing import chain
 from wavesift.preprocessing.scatter import SNV
 
@@ -33,11 +33,18 @@ def within_budget(
     offer, given = budget.offer(training.data.axis), _given(training.preprocess)
     sizes = budget.sizes(fewest_channels(given), len(offer))
     pupils = [_Pupil(teacher, offer, shared=len(teachers) > 1) for teacher in teachers]
-    path = _path(pupils, offer, sizes[-1])
+    # A scatter correction of a few channels is not that of the whole spectrum, so neither search
+    # is sure to suit it.
+    searched = dict.fromkeys([tuple(step for step in given if not step.terms_removed), given])
+    paths = [_path([p.regression(steps) for p in pupils], offer, sizes[-1]) for steps in searched]
     by_itself = budget.max_wavelengths == "auto"
     sizes = sizes if every_size or by_itself else sizes[-1:]
-    sets = [path[min(size, len(path)) - 1] for size in sizes]
-    learned = [[pupil.learn(chosen) for chosen in sets] for pupil in pupils]
+
+    def best_of(size: int) -> list[tuple[BudgetFit, float]]:
+        tried = ([p.learn(path[min(size, len(path)) - 1]) for p in pupils] for path in paths)
+        return min(tried, key=lambda each: sum(np.log(error or 1.0) for _, error in each))
+
+    learned = list(zip(*map(best_of, sizes), strict=True))
     errors = np.array([[error for _, error in each] for each in learned])
     enough = (errors <= NEXT_TO_NOTHING * errors.min(axis=1, keepdims=True)).all(axis=0)
     place = int(enough.argmax()) if by_itself and enough.any() else -1
@@ -74,9 +81,9 @@ class _Pupil:
         # Mixtures repeat the training spectra's noise, which a search could learn by heart.
         self.doubt = np.hypot(self.noise, DETAIL * np.nan_to_num(offer.read(lessons.detail).std(0)))
 
-    def regression(self) -> Regression:
-        """Return what the search minimises. The regression stands in for scatter corrections."""
-        steps = tuple(step for step in _given(self.preprocess) if not step.terms_removed)
+    def regression(self, steps: chain.Chain) -> Regression:
+        """Return what the search minimises, after these steps."""
+        steps = fitted_steps(steps, self.readings, self.offer.centres)
         Z = chain.apply(steps, self.readings, self.offer.centres)
         usable = np.isfinite(Z).all(axis=1)
         if not steps or not usable.any():
@@ -113,9 +120,9 @@ class _Pupil:
         return [()] if few or np.isnan(SNV().apply(real, kept.centres)).any() else [(), (SNV(),)]
 
 
-def _path(pupils: list[_Pupil], offer: Offer, most: int) -> list[Index]:
+def _path(targets: list[Regression], offer: Offer, most: int) -> list[Index]:
     """Return the best set of 1, 2, ... candidates, as far as `most` if there is room."""
-    targets, top = [pupil.regression() for pupil in pupils], TOPS[most > SMALL_BUDGET]
+    top = TOPS[most > SMALL_BUDGET]
     path = exchange_path(targets, offer.centres.values, offer.clearances, top) or [np.arange(1)]
     if len(path) == top and not offer.clearances.any():
         live = np.flatnonzero(np.any([target.live for target in targets], axis=0))

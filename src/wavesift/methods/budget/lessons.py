@@ -47,14 +47,18 @@ class Lessons:
         mixed = mean + mixed / np.sqrt(1 + 2 * STEP**2)  # back to the spread of the real ones
         some = at_most(MOST_SURVEYED, np.ones(len(X), dtype=bool), seed)
         detail = _fine_detail(X[some])
-        with np.errstate(all="ignore"):
-            labels = teacher.fit.predict(np.r_[X[some], mean + detail, mixed])
-        fitted, of_detail, labels = np.split(labels, [len(some), 2 * len(some)])
-        if len(inner := teacher.fit.inner_rmse):
-            floor = ceiling = inner.min() ** 2
-        else:  # its error lies between that on its own samples and that of plain PLS
+        predictor, inner = teacher.fit.predictor, teacher.fit.inner_rmse**2
+        if len(inner):
+            ceiling, plain = inner.min(), teacher.aimed.preprocessed
+            if plain.mse.min() < ceiling:  # the selection dropped something that is needed
+                predictor, ceiling = plain.full_spectrum(), plain.mse.min()
+        else:
             ceiling = teacher.aimed.raw.mse(MAX_COMPONENTS).min()
-            floor = np.sqrt(ceiling * np.mean((fitted - y[some]) ** 2))
+        with np.errstate(all="ignore"):
+            labels = predictor(np.r_[X[some], mean + detail, mixed])
+        fitted, of_detail, labels = np.split(labels, [len(some), 2 * len(some)])
+        # With no inner error of its own, it lies between plain PLS's and that on its own samples.
+        floor = ceiling if len(inner) else np.sqrt(ceiling * np.mean((fitted - y[some]) ** 2))
         # Detail that moves the predictions by more than their error is signal, not noise.
         if (moved := of_detail.var()) > ceiling:
             detail *= np.sqrt(ceiling / moved)

@@ -18,7 +18,7 @@ N_CENTRES = 200
 # A spectrum's largest patterns are mostly scatter and its smallest mostly noise. Distances are
 # taken between those extremes: after this power of the way to equal variances.
 WHITENING = 0.75
-SHARP = 12
+MOST_RAISED = 12  # patterns; the many small ones of a large budget would drown the distances
 REACH = 1.5  # of the radial functions, in spreads of the spectra
 FREEDOM = 10.0  # of the linear part over the radial one, so that it explains what it can
 ROUNDING = 1e-14  # of the largest variance
@@ -32,7 +32,7 @@ class Student(NamedTuple):
 
 def fit_student(X: Matrix, y: Vector, axis: Axis, views: list[chain.Chain], bends: bool) -> Student:
     """Return a linear term in each view, and if it `bends`, a radial term in the first."""
-    views = [_learned(steps, X, axis) for steps in views]
+    views = [fitted_steps(steps, X, axis) for steps in views]
     Z = [chain.apply(steps, X, axis) for steps in views]
     usable = np.isfinite(np.hstack(Z)).all(axis=1)
     if usable.sum() < 2:
@@ -41,14 +41,15 @@ def fit_student(X: Matrix, y: Vector, axis: Axis, views: list[chain.Chain], bend
             "--max-wavelengths, lower --noise, or choose other preprocessing."
         )
     X, y, Z = X[usable], y[usable], [each[usable] for each in Z]
-    maps = [FREEDOM * _whitening(each, 1.0) for each in Z]
+    maps = [FREEDOM * _whitening(each, 1.0, len(axis)) for each in Z]
     linear = np.hstack([each @ to_even for each, to_even in zip(Z, maps, strict=True)])
     fit = ridge(linear, y)
     radial = None
     if bends and np.ptp(guess := linear @ fit.coef):
         # The linear guess is one more coordinate, since the bend is mostly along it.
         along = np.linalg.lstsq(Z[0] - Z[0].mean(axis=0), guess / guess.std(), rcond=1e-7)[0]
-        mix = np.linalg.qr(np.c_[_whitening(Z[0], WHITENING), along].T).R.T / REACH
+        coordinates = np.c_[_whitening(Z[0], WHITENING, MOST_RAISED), along] / REACH
+        mix = np.linalg.qr(coordinates.T).R.T  # square, with the same distances
         points = (Z[0] - Z[0].mean(axis=0)) @ mix
         bumps = similarity(points, points[:N_CENTRES])
         root = np.linalg.cholesky(bumps[:N_CENTRES] + JITTER * np.eye(bumps.shape[1]))
@@ -62,7 +63,7 @@ def fit_student(X: Matrix, y: Vector, axis: Axis, views: list[chain.Chain], bend
     return Student(Predictor(axis, fit.intercept, tuple(terms), radial), fit.error)
 
 
-def _learned(steps: chain.Chain, X: Matrix, axis: Axis) -> chain.Chain:
+def fitted_steps(steps: chain.Chain, X: Matrix, axis: Axis) -> chain.Chain:
     """Return the steps fitted to those spectra that they can handle."""
     learned: chain.Chain = ()
     for step in steps:
@@ -72,11 +73,14 @@ def _learned(steps: chain.Chain, X: Matrix, axis: Axis) -> chain.Chain:
     return learned
 
 
-def _whitening(Z: Matrix, power: float) -> Matrix:
-    """Return the square map to principal components of evener variances, which add up to 1."""
+def _whitening(Z: Matrix, power: float, most: int) -> Matrix:
+    """Return the square map to principal components of evener variances, which add up to 1.
+
+    Components after the first `most` are scaled as the last of those is.
+    """
     centred = Z - Z.mean(axis=0)
     variances, directions = np.linalg.eigh(centred.T @ centred / len(Z))
     real = variances > ROUNDING * max(variances.max(), ROUNDING * np.mean(Z**2))
-    least = 0 if power == 1 else variances[-min(SHARP, len(variances))]
+    least = variances[-most:][0]
     scales = np.where(real, np.maximum(variances, least), np.inf) ** (-power / 2)
     return directions * scales / (np.sqrt(variances @ scales**2) or 1.0)
