@@ -17,8 +17,7 @@ from wavesift.preprocessing.scatter import SNV
 
 # The search climbs well past the budget before it comes back down. Beyond its top, more channels
 # help by averaging noise, not by being well chosen.
-SMALL_BUDGET, TOPS = 24, (50, 80)
-DETAIL = 0.5  # of a channel's fine detail counts as noise; the mixtures already hold the rest
+SMALL_BUDGET, TOPS = 24, (40, 60)
 NEXT_TO_NOTHING = 1.03**2  # in mean squared error
 
 
@@ -78,8 +77,6 @@ class _Pupil:
         self.teacher, self.offer, self.shared = teacher, offer, shared
         self.readings, self.y, self.floor = offer.read(lessons.X), lessons.y, lessons.floor
         self.noise, self.preprocess = offer.budget.noise or 0.0, teacher.training.preprocess
-        # Mixtures repeat the training spectra's noise, which a search could learn by heart.
-        self.doubt = np.hypot(self.noise, DETAIL * np.nan_to_num(offer.read(lessons.detail).std(0)))
 
     def regression(self, steps: chain.Chain) -> Regression:
         """Return what the search minimises, after these steps."""
@@ -87,15 +84,15 @@ class _Pupil:
         Z = chain.apply(steps, self.readings, self.offer.centres)
         usable = np.isfinite(Z).all(axis=1)
         if not steps or not usable.any():
-            return Regression(self.readings, self.y, self.doubt, self.floor)
+            return Regression(self.readings, self.y, self.noise, self.floor)
         gain = np.median(Z[usable].std(axis=0)) / (np.median(self.readings.std(axis=0)) or 1.0)
-        return Regression(Z[usable], self.y[usable], gain * self.doubt, self.floor)
+        return Regression(Z[usable], self.y[usable], float(gain * self.noise), self.floor)
 
     def learn(self, chosen: Index) -> tuple[BudgetFit, float]:
         """Return the model of these candidates, and the mean squared error to expect of it."""
         kept, full, training = self.offer.take(chosen), self.teacher.fit, self.teacher.training
         rng = np.random.default_rng([training.seed, 5])
-        X = self.readings[:, chosen] + rng.normal(0, self.doubt[chosen], (len(self.y), len(chosen)))
+        X = self.readings[:, chosen] + rng.normal(0, self.noise, (len(self.y), len(chosen)))
         data = replace(training.data, X=kept.read(training.data.X), axis=kept.centres)
         views = self._views(data.X, kept)
         predictor, gap = fit_student(X, self.y, kept.centres, views, bool(full.predictor.radial))

@@ -26,9 +26,7 @@ class Moves(NamedTuple):
 class Regression:
     """Least squares of y on any set of channels, each read with this much noise."""
 
-    def __init__(
-        self, X: Matrix, y: Vector, noise: Vector | float = 0.0, floor: float = 0.0
-    ) -> None:
+    def __init__(self, X: Matrix, y: Vector, noise: float = 0.0, floor: float = 0.0) -> None:
         self.live = varying(X)  # a constant channel would cost a filter and tell nothing
         self._X, y = centred(X) / len(X) ** 0.5, centred(y) / len(X) ** 0.5
         squares = np.einsum("ij,ij->j", self._X, self._X)

@@ -8,14 +8,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wavesift.arrays import Matrix, Vector
+from wavesift.arrays import Index, Matrix, Vector
 from wavesift.dataset.folds import at_most
 from wavesift.methods.fit import Fit
 from wavesift.methods.training import MAX_COMPONENTS, Training
+from wavesift.model.predictor import Predictor
 from wavesift.pls.components import EXACT
 
-N_LESSONS = 1200
+N_LESSONS = 800
 STEP = 0.35  # of the difference of two spectra: far enough to be new, too near to be strange
+# Mixtures of n spectra vary in only n ways, which a few channels can learn by heart. So a lesson
+# also gets the fine detail of a real spectrum, scaled at random in each stretch of the axis.
+STRETCHES = 25  # each about as wide as an absorption band
+DETAIL = 2.0  # times its usual size, so that the model also bears the less usual spectra
+GRAIN = 0.2  # of it as white noise, for what even neighbouring channels do not share
 MOST_SURVEYED = 200  # spectra, for the size of the fine detail and of the teacher's errors
 MOST_PATTERNS = 30
 
@@ -33,38 +39,51 @@ class Teacher:
 class Lessons:
     X: Matrix  # (lesson, channel)
     y: Vector
-    detail: Matrix  # some real spectra with their main patterns taken out, around their mean
     floor: float  # the teacher's own mean squared error, which no likeness to it can remove
 
     @classmethod
     def of(cls, teacher: Teacher) -> "Lessons":
-        """Mix the training spectra, each with a part of the difference between two others."""
         X, y, seed = teacher.aimed.data.X, teacher.aimed.response.values, teacher.aimed.seed
-        rng, mean = np.random.default_rng([seed, 4]), X.mean(axis=0)
-        first = np.resize(rng.permutation(len(X)), N_LESSONS)
-        plus, minus = rng.integers(len(X), size=(2, N_LESSONS))
-        mixed = X[first] - mean + STEP * (X[plus] - X[minus])
-        mixed = mean + mixed / np.sqrt(1 + 2 * STEP**2)  # back to the spread of the real ones
         some = at_most(MOST_SURVEYED, np.ones(len(X), dtype=bool), seed)
-        detail = _fine_detail(X[some])
-        predictor, inner = teacher.fit.predictor, teacher.fit.inner_rmse**2
-        if len(inner):
-            ceiling, plain = inner.min(), teacher.aimed.preprocessed
-            if plain.mse.min() < ceiling:  # the selection dropped something that is needed
-                predictor, ceiling = plain.full_spectrum(), plain.mse.min()
-        else:
-            ceiling = teacher.aimed.raw.mse(MAX_COMPONENTS).min()
+        predictor, floor = _teaching(teacher, some)
+        rng = np.random.default_rng([seed, 4])
+        spectra = _mixtures(X, rng) + _new_detail(_fine_detail(X[some]), rng)
         with np.errstate(all="ignore"):
-            labels = predictor(np.r_[X[some], mean + detail, mixed])
-        fitted, of_detail, labels = np.split(labels, [len(some), 2 * len(some)])
-        # With no inner error of its own, it lies between plain PLS's and that on its own samples.
-        floor = ceiling if len(inner) else np.sqrt(ceiling * np.mean((fitted - y[some]) ** 2))
-        # Detail that moves the predictions by more than their error is signal, not noise.
-        if (moved := of_detail.var()) > ceiling:
-            detail *= np.sqrt(ceiling / moved)
+            labels = predictor(spectra)
         usable = np.isfinite(labels)  # a mixture may be negative, say, and have no absorbance
-        spectra, labels = (mixed[usable], labels[usable]) if usable.any() else (X[some], fitted)
-        return cls(spectra, labels, mean + detail, max(float(floor), EXACT * y.var()))
+        if usable.sum() < len(some):
+            spectra, labels, usable = X, predictor(X), np.ones(len(X), dtype=bool)
+        return cls(spectra[usable], labels[usable], max(floor, EXACT * float(y.var())))
+
+
+def _teaching(teacher: Teacher, rows: Index) -> tuple[Predictor, float]:
+    """Return the model to imitate, and about what mean squared error it has."""
+    fit, training = teacher.fit, teacher.aimed
+    if not len(fit.inner_rmse):  # then it lies between plain PLS's and that on its own samples
+        errors = fit.predict(training.data.X[rows]) - training.response.values[rows]
+        plain = training.raw.mse(MAX_COMPONENTS).min()
+        return fit.predictor, float(np.sqrt(plain * np.mean(errors**2)))
+    full = training.preprocessed
+    if full.mse.min() < (own := float(fit.inner_rmse.min() ** 2)):  # it dropped something needed
+        return full.full_spectrum(), float(full.mse.min())
+    return fit.predictor, own
+
+
+def _mixtures(X: Matrix, rng: np.random.Generator) -> Matrix:
+    """Return the spectra in turn, each with a part of the difference between two others."""
+    mean, first = X.mean(axis=0), np.resize(rng.permutation(len(X)), N_LESSONS)
+    plus, minus = rng.integers(len(X), size=(2, N_LESSONS))
+    mixed = X[first] - mean + STEP * (X[plus] - X[minus])
+    return mean + mixed / np.sqrt(1 + 2 * STEP**2)  # back to the spread of the real ones
+
+
+def _new_detail(real: Matrix, rng: np.random.Generator) -> Matrix:
+    n, p = real.shape
+    offsets = np.linspace(0, STRETCHES - 1, p) - np.arange(STRETCHES)[:, None]
+    fades = np.sqrt(np.maximum(1 - np.abs(offsets), 0))  # their squares add up to 1
+    scales = rng.normal(0, DETAIL, (N_LESSONS, STRETCHES)) @ fades
+    grain = GRAIN * real.std(axis=0) * rng.standard_normal((N_LESSONS, p), np.float32)
+    return real[rng.integers(n, size=N_LESSONS)] * scales + grain
 
 
 def _fine_detail(X: Matrix) -> Matrix:

@@ -14,7 +14,7 @@ from wavesift.preprocessing import chain
 from wavesift.preprocessing.steps import Mix
 from wavesift.spectra.axis import Axis
 
-N_CENTRES = 200
+MOST_CENTRES, CENTRES_A_CHANNEL = 200, 15
 # A spectrum's largest patterns are mostly scatter and its smallest mostly noise. Distances are
 # taken between those extremes: after this power of the way to equal variances.
 WHITENING = 0.75
@@ -51,13 +51,14 @@ def fit_student(X: Matrix, y: Vector, axis: Axis, views: list[chain.Chain], bend
         coordinates = np.c_[_whitening(Z[0], WHITENING, MOST_RAISED), along] / REACH
         mix = np.linalg.qr(coordinates.T).R.T  # square, with the same distances
         points = (Z[0] - Z[0].mean(axis=0)) @ mix
-        bumps = similarity(points, points[:N_CENTRES])
-        root = np.linalg.cholesky(bumps[:N_CENTRES] + JITTER * np.eye(bumps.shape[1]))
+        centres = slice(min(MOST_CENTRES, CENTRES_A_CHANNEL * len(axis)))
+        bumps = similarity(points, points[centres])
+        root = np.linalg.cholesky(bumps[centres] + JITTER * np.eye(bumps.shape[1]))
         features = np.c_[linear, solve_triangular(root, bumps.T, lower=True).T]
         fit = ridge(features, y)
         heights = solve_triangular(root, fit.coef[linear.shape[1] :], lower=True, trans="T")
         steps = *views[0], Mix(tuple(map(tuple, mix.tolist())))
-        radial = Radial(X[:N_CENTRES], (RadialTerm(steps, np.ones(len(axis)), heights),))
+        radial = Radial(X[centres], (RadialTerm(steps, np.ones(len(axis)), heights),))
     parts = fit.coef[: linear.shape[1]].reshape(len(views), -1)
     terms = map(Term, views, map(np.matmul, maps, parts))
     return Student(Predictor(axis, fit.intercept, tuple(terms), radial), fit.error)
