@@ -20,8 +20,8 @@ STEP = 0.35  # of the difference of two spectra: far enough to be new, too near 
 # Mixtures of n spectra vary in only n ways, which a few channels can learn by heart. So a lesson
 # also gets the fine detail of a real spectrum, scaled at random in each stretch of the axis.
 STRETCHES = 25  # each about as wide as an absorption band
-DETAIL = 2.0  # times its usual size, so that the model also bears the less usual spectra
-GRAIN = 0.2  # of it as white noise, for what even neighbouring channels do not share
+GRAIN = 0.1  # of the detail as white noise, for what even neighbouring channels do not share
+PLENTY = 100  # samples; more of them show ever more of a new spectrum's detail themselves
 MOST_SURVEYED = 200  # spectra, for the size of the fine detail and of the teacher's errors
 MOST_PATTERNS = 30
 
@@ -47,7 +47,8 @@ class Lessons:
         some = at_most(MOST_SURVEYED, np.ones(len(X), dtype=bool), seed)
         predictor, floor = _teaching(teacher, some)
         rng = np.random.default_rng([seed, 4])
-        spectra = _mixtures(X, rng) + _new_detail(_fine_detail(X[some]), rng)
+        unseen = min(1.0, PLENTY / teacher.aimed.data.n_samples) ** 0.5
+        spectra = _mixtures(X, rng) + unseen * _new_detail(_fine_detail(X[some]), rng)
         with np.errstate(all="ignore"):
             labels = predictor(spectra)
         usable = np.isfinite(labels)  # a mixture may be negative, say, and have no absorbance
@@ -81,7 +82,7 @@ def _new_detail(real: Matrix, rng: np.random.Generator) -> Matrix:
     n, p = real.shape
     offsets = np.linspace(0, STRETCHES - 1, p) - np.arange(STRETCHES)[:, None]
     fades = np.sqrt(np.maximum(1 - np.abs(offsets), 0))  # their squares add up to 1
-    scales = rng.normal(0, DETAIL, (N_LESSONS, STRETCHES)) @ fades
+    scales = rng.standard_normal((N_LESSONS, STRETCHES)) @ fades
     grain = GRAIN * real.std(axis=0) * rng.standard_normal((N_LESSONS, p), np.float32)
     return real[rng.integers(n, size=N_LESSONS)] * scales + grain
 
