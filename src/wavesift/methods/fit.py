@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from wavesift.arrays import Mask, Matrix, Vector
+from wavesift.charts.chart import Mark, Scale
 from wavesift.errors import counted
 from wavesift.model.predictor import Predictor
 from wavesift.model.sensor import Sensor
 from wavesift.preprocessing.chain import Chain
-from wavesift.report.chart import Mark, Scale
 from wavesift.spectra.axis import Axis
 from wavesift.spectra.matching import on_axis
 
