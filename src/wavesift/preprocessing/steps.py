@@ -1,5 +1,6 @@
 """The steps that a chain may name, with the two that only change a spectrum's form."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
@@ -62,4 +63,19 @@ class Bin(Step, frozen=True, tag="bin"):
         return np.concatenate([np.arange(s.start, s.stop, self.size) for s in axis.segments])
 
 
-AnyStep = SNV | MSC | EMSC | SavitzkyGolay | Gap | Detrend | Baseline | Splice | Bin | Absorbance
+class Mix(Step, frozen=True, tag="mix"):
+    """Each spectrum times a square matrix. Only a method makes one: no user can name it."""
+
+    learned = ("matrix",)
+    matrix: tuple[tuple[float, ...], ...]
+
+    def apply(self, X: Matrix, axis: Axis) -> Matrix:
+        return X @ np.array(self.matrix)
+
+    def faults(self, axis: Axis) -> Iterator[str]:
+        if {len(self.matrix), *map(len, self.matrix)} != {len(axis)}:
+            yield f"the matrix of mix is not of {len(axis)} x {len(axis)} numbers"
+
+
+NamedStep = SNV | MSC | EMSC | SavitzkyGolay | Gap | Detrend | Baseline | Splice | Bin | Absorbance
+AnyStep = NamedStep | Mix

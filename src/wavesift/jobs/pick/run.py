@@ -21,7 +21,6 @@ from wavesift.model.model import Model
 from wavesift.model.target import TargetModel
 from wavesift.preprocessing import chain
 from wavesift.spectra import Spectra
-from wavesift.spectra.matching import on_axis
 from wavesift.spectra.signal import check_signal
 
 log = logging.getLogger("wavesift")
@@ -125,7 +124,7 @@ def _lacking(model: Model, spectra: Spectra, data: Dataset, count: int, interpol
     """Return the samples that the targets lack most. With several targets, they take turns."""
     lists = []
     for target in model.targets:
-        X = target.standardised(on_axis(spectra.X, spectra.axis, target.axis, interpolate))
+        X = target.standardised(target.read(spectra, interpolate))
         new, known = _beside_calibration(target, means(data.groups, target.preprocessed(X)))
         lists.append(most_telling(new, count, known, target.n_independent / len(known)))
     return pd.unique(np.ravel(lists, order="F"))[:count]
