@@ -5,8 +5,9 @@ from scipy.optimize import approx_fprime
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct, Matern
 
-from wavesift.methods.auto.evidence import Evidence, hat_functions, learn_kernel
-from wavesift.methods.auto.kernel_ridge import Kernel, fit_ridge, predict_with_spread
+from wavesift.methods.auto.evidence import hat_functions, learn_kernel
+from wavesift.methods.auto.kernel_ridge import Kernel, fit_ridge, predict_folds
+from wavesift.methods.auto.posterior import Posterior, Rows
 from wavesift.model.radial import similarity
 
 RNG = np.random.default_rng(0)
@@ -23,7 +24,7 @@ def scikit_learn(weighted, y, noise, linear, radial, reach):
 
 
 def evidence(bends):
-    return Evidence(X - X.mean(axis=0), Y, hat_functions(8, 3), np.zeros(6), np.eye(6), bends)
+    return Posterior(Rows.of(X - X.mean(axis=0), Y), hat_functions(8, 3), np.zeros(6), np.eye(6), bends)
 
 
 def predictions(ridge, centres):
@@ -41,7 +42,9 @@ def test_the_fit_is_scikit_learns_gaussian_process():
 def test_the_spread_of_a_prediction_is_scikit_learns_plus_the_noise():
     peer = scikit_learn(KERNEL.weigh(X), Y, 1.0, 1, 20, 3)
     mean, sd = peer.predict(KERNEL.weigh(NEW), return_std=True)
-    predicted, spread = predict_with_spread(KERNEL, X, Y, NEW)
+    new = np.arange(36) >= 30
+    both = np.r_[X, NEW], np.r_[Y, np.ones(6)], np.arange(33), np.array([new, ~new])
+    predicted, spread = (values[new] for values in predict_folds(KERNEL, *both))
     np.testing.assert_allclose(predicted, mean, atol=1e-5)
     np.testing.assert_allclose(spread**2, sd**2 + 1, rtol=1e-5)
 

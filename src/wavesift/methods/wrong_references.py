@@ -12,8 +12,8 @@ from wavesift.dataset.analyses import Analyses
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import at_most, deal
 from wavesift.explore.odd_spectra import MAD_TO_SD
-from wavesift.methods.auto.evidence import learn_kernel
-from wavesift.methods.auto.kernel_ridge import predict_with_spread
+from wavesift.methods.auto.evidence import learn_kernels
+from wavesift.methods.auto.kernel_ridge import predict_folds
 from wavesift.methods.auto.views import views
 
 MOST_WRONG = 0.25  # of the samples; more are a second population, not exceptions
@@ -108,18 +108,10 @@ class _StiffModel:
     def predict(self, sound: Mask) -> tuple[Vector, Vector]:
         """Predict each fold from the sound analyses outside it, with the relative spread."""
         y, rows = self.y, at_most(MOST_FITTED, sound, self.seed)
-        learned = [learn_kernel(X[rows], y[rows], N_KNOTS, nonlinear=True) for X in self.spectra]
+        learned = learn_kernels((X[rows] for X in self.spectra), y[rows], N_KNOTS, most_bent=2)
         ranks = np.argsort([-each.log_evidence for each in learned], kind="stable")
         self.spectra = [self.spectra[rank] for rank in ranks[:2]]  # the rest will not catch up
-        kernel, X = learned[ranks[0]].kernel, self.spectra[0]
-        expected, spread = np.empty((2, len(y)))
-        for held in self.folds:
-            rows = at_most(MOST_FITTED, sound & ~held, self.seed)
-            expected[held], spread[held] = predict_with_spread(kernel, X[rows], y[rows], X[held])
-        if self.batches.any():  # what a whole batch misses by is its bias, and nobody's mistake
-            by_batch = pd.Series(y - expected).groupby(self.batches)
-            expected += np.where(by_batch.transform("size") >= 3, by_batch.transform("median"), 0)
-        return expected, spread
+        return predict_folds(learned[ranks[0]].kernel, self.spectra[0], y, rows, self.folds)
 
 
 def _misses(

@@ -61,22 +61,29 @@ def _as_columns(B: Matrix) -> Matrix:
 
 
 def _similarity(A: Matrix, columns: Matrix) -> Matrix:
-    return matern(_root(np.column_stack([A, np.vecdot(A, A), np.ones(len(A))]) @ columns))
+    return matern(_root(np.column_stack([A, np.vecdot(A, A), np.ones(len(A))]) @ columns))[0]
 
 
-def matern(distance: Matrix) -> Matrix:
-    """Return Matern's function of order 3/2, which bends less stiffly than a Gaussian."""
-    result = np.negative(distance)
-    np.exp(result, out=result)
-    result *= 1 + distance
-    return result
+def matern(distance: Matrix) -> tuple[Matrix, Matrix]:
+    """Return Matern's function of order 3/2, written over the distances, and exp(-distance).
+
+    It bends less stiffly than a Gaussian.
+    """
+    decay = np.negative(distance)
+    np.exp(decay, out=decay)
+    distance += 1
+    distance *= decay
+    return distance, decay
 
 
-def distances(products: Matrix, row_squares: Vector, column_squares: Vector) -> Matrix:
-    """Return the distances between two sets of points, from their inner products."""
-    return _root(row_squares[:, None] + column_squares - 2 * products)
+def distances(products: Matrix, row_squares: Vector, column_squares: Vector, by: float) -> Matrix:
+    """Return distances from inner products, with their squares multiplied `by`."""
+    squares = -2 * by * products
+    squares += by * row_squares[:, None]
+    squares += by * column_squares
+    return _root(squares)
 
 
 def _root(squares: Matrix) -> Matrix:
     """Return the square roots in place. Rounding can leave a zero slightly negative."""
-    return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+    return np.sqrt(np.abs(squares, out=squares), out=squares)

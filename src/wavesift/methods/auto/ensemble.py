@@ -11,7 +11,9 @@ from wavesift.dataset.analyses import Analyses
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import at_most
 from wavesift.methods.auto.blended_fit import BlendedFit, Member
-from wavesift.methods.auto.evidence import Learned, learn_kernel
+from wavesift.methods.auto.evidence import Learned
+from wavesift.methods.auto.lessons import learn_parts
+from wavesift.methods.auto.noise import Noise
 from wavesift.methods.auto.kernel_ridge import fit_ridge
 from wavesift.methods.auto.views import View, views
 from wavesift.methods.training import Training
@@ -38,22 +40,16 @@ class Auto:
         given = None if spec == "auto" else [View.learn(chain.parse(spec), data)]
         tried = [view for view in given or views(data) if len(view.channels)]
         analyses = Analyses(data, training.response.values)
-        rows = at_most(MOST_LEARNED_FROM, np.ones(len(analyses), dtype=bool), seed)
-        if not tried or np.ptp(y := analyses.y[rows]) == 0:
+        if not tried or np.ptp(analyses.y) == 0:
             return self._mean_only(training)
 
-        learned = [
-            learn_kernel(analyses.mean(view.of(data))[rows], y, self.n_knots, self.nonlinear)
-            for view in tried
-        ]
-        evidence = np.array([each.log_evidence for each in learned])
-        shares = shares_from(evidence, len(y))
-        order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
-        parts = [(tried[i], learned[i], float(shares[i])) for i in order]
-        gain = evidence.max() - max(each.log_evidence_linear for each in learned)
+        parts = learn_parts(data, analyses, tried, self.n_knots, self.nonlinear, seed)
+        parts.sort(key=lambda part: -part.share)
+        learned = [part.learned for part in parts if part.scan_share == 1] or [parts[0].learned]
+        gain = max(e.log_evidence for e in learned) - max(e.log_evidence_linear for e in learned)
         return BlendedFit.of(
             _average(data, analyses, parts, seed),
-            tuple(_member(data, *part) for part in parts),
+            tuple(_member(data, *part[:3]) for part in parts),
             float(gain) if self.nonlinear else None,
         )
 
@@ -66,17 +62,6 @@ class Auto:
             (Member("none", 1.0, zeros, nonlinear=False),),
             0.0 if self.nonlinear else None,
         )
-
-
-def shares_from(log_evidence: Vector, n_samples: int) -> Vector:
-    """Return each view's share of the prediction.
-
-    The evidence for one sample is in effect one over the view's error. Bayes' rule would raise it
-    to the power n and leave a single view, but the views err differently, so a blend does better.
-    """
-    shares = np.exp(SHARE_POWER * (log_evidence - log_evidence.max()) / n_samples)
-    shares[shares < LEAST_SHARE] = 0
-    return shares / shares.sum()
 
 
 def _member(data: Dataset, view: View, learned: Learned, share: float) -> Member:
@@ -95,9 +80,9 @@ def _average(
     n_channels, trust = len(data.axis), 1 / analyses.n_scans[analyses.of_row]
     centres = at_most(MOST_CENTRES, np.ones(len(data), dtype=bool), seed)
     intercept, linear, radial = 0.0, [], []
-    for view, learned, share in parts:
+    for view, learned, share, scan_share in parts:
         kernel = learned.kernel
-        ridge = fit_ridge(kernel, view.of(data), analyses.y[analyses.of_row], trust, centres)
+        ridge = fit_ridge(kernel, view.of(data), analyses.y[analyses.of_row], trust, centres, Noise(analyses.of_row, scan_share))
         intercept += share * ridge.intercept
         linear.append(Term(view.steps, view.widen(share * ridge.coef, n_channels)))
         if kernel.radial_variance:

@@ -56,8 +56,12 @@ def views(data: Dataset, windows: tuple[int, ...] = WINDOWS) -> list[View]:
     scalings: list[chain.Chain] = [()]
     if not unscalable(data.X, data.axis).any():
         scalings.append((SNV(),))
+    if windows == WINDOWS:
+        return [View.learn(c, data, s) for c, s in [(a + b, s) for a in scalings for b, s in filters] + EXTRA(data, filters, density)]
     return [
         View.learn(scaling + steps, data, stride)
         for scaling in scalings
         for steps, stride in filters
     ]
+
+EXTRA=lambda *a: []
