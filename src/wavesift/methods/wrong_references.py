@@ -5,20 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from wavesift.arrays import Index, Mask, Matrix, Vector
 from wavesift.dataset.analyses import Analyses
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import at_most, deal
-from wavesift.explore.odd_spectra import MAD_TO_SD
+from wavesift.explore.odd_spectra import MAD_TO_SD, cutoff
 from wavesift.methods.auto.evidence import learn_kernels
 from wavesift.methods.auto.kernel_ridge import predict_folds
 from wavesift.methods.auto.views import views
 
 MOST_WRONG = 0.25  # of the samples; more are a second population, not exceptions
-FALSE_ALARM = 0.01  # the chance of any suspect in a clean set with Gaussian errors
-MAD_EFFICIENCY = 0.37  # the MAD of n errors is as steady as the deviation of 0.37 n
 DOUBTFUL = 3.0  # deviations; such samples are kept out of the model that checks the others
 CERTAIN = 2.0  # times the cut-off: no long tail of honest errors reaches so far
 SOUND_ALLOWANCE = 2.0  # times the usual error, however far a spectrum is from the rest
@@ -41,11 +38,6 @@ class Findings(NamedTuple):
 
     def take(self, rows: Index) -> "Findings":
         return Findings(*(np.take(values, rows) for values in self))  # type: ignore[arg-type]
-
-
-def cutoff(n: int) -> float:
-    """Return the robust deviations that the largest of n sound values is unlikely to pass."""
-    return float(stdtrit(MAD_EFFICIENCY * n, 1 - FALSE_ALARM / (2 * n)))
 
 
 def check_references(data: Dataset, analyses: Analyses, bad_scan: Mask, seed: int) -> Findings:
@@ -111,7 +103,12 @@ class _StiffModel:
         learned = learn_kernels((X[rows] for X in self.spectra), y[rows], N_KNOTS, most_bent=2)
         ranks = np.argsort([-each.log_evidence for each in learned], kind="stable")
         self.spectra = [self.spectra[rank] for rank in ranks[:2]]  # the rest will not catch up
-        return predict_folds(learned[ranks[0]].kernel, self.spectra[0], y, rows, self.folds)
+        kernel, X = learned[ranks[0]].kernel, self.spectra[0]
+        expected, spread = predict_folds(kernel, X, y, rows, self.folds)
+        if self.batches.any():  # what a whole batch misses by is its bias, and nobody's mistake
+            by_batch = pd.Series(y - expected).groupby(self.batches)
+            expected += np.where(by_batch.transform("size") >= 3, by_batch.transform("median"), 0)
+        return expected, spread
 
 
 def _misses(
