@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import wavesift as ws
 from wavesift.dataset.response import rms
 from wavesift.methods import wrong_references
-from wavesift.methods.auto import ensemble, lessons
+from wavesift.methods.auto import ensemble, parts
 
 X, Y, NM = bands(n=90)
 CURVED = (Y - 9) ** 2
@@ -183,7 +183,7 @@ def test_under_a_budget_other_channels_are_not_read():
 
 
 def test_many_samples_need_no_square_matrix(monkeypatch):
-    monkeypatch.setattr(lessons, "MOST_LEARNED_FROM", 100)
+    monkeypatch.setattr(parts, "MOST_LEARNED_FROM", 100)
     monkeypatch.setattr(ensemble, "MOST_CENTRES", 100)
     monkeypatch.setattr(wrong_references, "MOST_FITTED", 100)
     many, y, _ = bands(n=6000, p=30)

@@ -6,7 +6,8 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct, Matern
 
 from wavesift.methods.auto.evidence import hat_functions, learn_kernel
-from wavesift.methods.auto.kernel_ridge import Kernel, fit_ridge, predict_folds
+from wavesift.methods.auto.held_out import predict_folds
+from wavesift.methods.auto.kernel_ridge import Kernel, fit_ridge
 from wavesift.methods.auto.posterior import Posterior, Rows
 from wavesift.model.radial import similarity
 
@@ -24,7 +25,9 @@ def scikit_learn(weighted, y, noise, linear, radial, reach):
 
 
 def evidence(bends):
-    return Posterior(Rows.of(X - X.mean(axis=0), Y), hat_functions(8, 3), np.zeros(6), np.eye(6), bends)
+    return Posterior(
+        Rows.of(X - X.mean(axis=0), Y), hat_functions(8, 3), np.zeros(6), np.eye(6), bends
+    )
 
 
 def predictions(ridge, centres):

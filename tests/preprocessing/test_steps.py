@@ -28,6 +28,16 @@ def test_savgol_on_an_even_axis_is_scipys(half, order, derivative):
     )
 
 
+@pytest.mark.parametrize("window", [3, 15, 301])
+def test_local_snv_is_pandas_moving_mean_and_deviation(window):
+    def moving(values):
+        return pd.DataFrame(values.T).rolling(window, 1, center=True).mean().to_numpy().T
+
+    variance = moving((X - moving(X)) ** 2)
+    expected = (X - moving(X)) / np.sqrt(variance + 1e-6 * variance.mean(axis=1, keepdims=True))
+    np.testing.assert_allclose(through(f"local-snv:{window}", 1e-9 * X + 1e-8), expected, atol=1e-7)
+
+
 def test_a_derivative_on_an_uneven_axis_is_the_true_one():
     nm = 1e7 / np.linspace(9000, 4000, 80)
     slope = through("savgol:9:2:1", nm[None] ** 2, nm) / np.median(np.diff(nm))

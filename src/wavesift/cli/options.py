@@ -55,7 +55,7 @@ def add_fitting_arguments(parser: ArgumentParser) -> None:
         default="auto",
         help="auto (default), none, or a chain such as snv,savgol:15:2:1, of: snv, msc, "
         "emsc:ORDER, savgol:WINDOW:ORDER:DERIVATIVE, gap:GAP:SEGMENT:DERIVATIVE, detrend:ORDER, "
-        "baseline, splice, bin:N and absorbance",
+        "local-snv:WINDOW, baseline, splice, bin:N and absorbance",
     )
     add("--max-wavelengths", metavar="K", type=int, help="the model reads at most K raw channels")
     add(

@@ -47,8 +47,8 @@ METHODS = {
     "covsel": Row("selectors.covsel:CovSel"),
     "vissa": Row("selectors.vissa:VISSA"),
     "ga": Row("selectors.genetic:GA"),
-    "auto": Row("auto.ensemble:Auto", robust=True),
-    "auto-linear": Row("auto.ensemble:Auto", {"nonlinear": False}, True),
+    "auto": Row("auto.ensemble:Auto", robust=True, aims=True),
+    "auto-linear": Row("auto.ensemble:Auto", {"nonlinear": False}, robust=True, aims=True),
 }
 
 

@@ -12,7 +12,7 @@ from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import at_most, deal
 from wavesift.explore.odd_spectra import MAD_TO_SD, cutoff
 from wavesift.methods.auto.evidence import learn_kernels
-from wavesift.methods.auto.kernel_ridge import predict_folds
+from wavesift.methods.auto.held_out import predict_folds
 from wavesift.methods.auto.views import views
 
 MOST_WRONG = 0.25  # of the samples; more are a second population, not exceptions

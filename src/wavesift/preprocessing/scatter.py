@@ -1,16 +1,19 @@
 """Steps that undo each spectrum's own offset and scale."""
 
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
+from msgspec import Meta
 from msgspec.structs import replace
 
 from wavesift.arrays import Matrix, Vector
+from wavesift.errors import InputError
 from wavesift.preprocessing.baselines import polynomials
 from wavesift.preprocessing.step import Order, Step
 from wavesift.spectra.axis import Axis
 
 FLAT = 1e-12  # a spread this small beside the spectrum's level is rounding
+QUIET = 1e-6  # of a spectrum's mean local variance: so level a stretch is not blown up further
 
 
 class SNV(Step, frozen=True, tag="snv"):
@@ -31,6 +34,49 @@ class SNV(Step, frozen=True, tag="snv"):
 
     def in_words(self, suffix: str) -> str:
         return "replace x by (x - mean of x) / standard deviation of x (with n - 1)"
+
+
+class LocalSNV(Step, frozen=True, tag="local-snv"):
+    """SNV in a moving window, for scatter that changes along the axis. It keeps a band's shape."""
+
+    reads_neighbours = True
+    scales = True
+    window: Annotated[int, Meta(ge=3, le=1_000_001)] = 51
+
+    def __post_init__(self) -> None:
+        if self.window % 2 == 0:
+            raise InputError(f"{self} needs an odd window")
+
+    @property
+    def title(self) -> str:
+        return f"standard normal variate in a moving window ({self.window} channels)"
+
+    def apply(self, X: Matrix, axis: Axis) -> Matrix:
+        X = X - X[:, :1]
+        X -= self._moving_mean(X, axis)
+        variance = self._moving_mean(X**2, axis)
+        variance += QUIET * variance.mean(axis=1, keepdims=True) + np.finfo(float).tiny
+        X /= np.sqrt(variance, out=variance)
+        return X
+
+    def in_words(self, suffix: str) -> str:
+        return (
+            f"subtract from each x the mean of those within {self.window // 2} channels of it (not "
+            "across a hole of the axis), take v, the same moving mean of the squares of the new x, "
+            f"and divide x by the square root of (v + {QUIET} x the mean of v)"
+        )
+
+    def _moving_mean(self, X: Matrix, axis: Axis) -> Matrix:
+        result = np.empty(X.shape)
+        for part in axis.segments:
+            p = part.stop - part.start
+            half, places = min(self.window // 2, p), np.arange(p)
+            totals = np.zeros((len(X), half + 1 + p + half))  # running, and level past both ends
+            np.cumsum(X[:, part], axis=1, out=totals[:, half + 1 :][:, :p])
+            totals[:, half + 1 + p :] = totals[:, half + p, None]
+            np.subtract(totals[:, -p:], totals[:, :p], out=result[:, part])
+            result[:, part] *= 1 / (1 + np.minimum(places, half) + np.minimum(places[::-1], half))
+        return result
 
 
 class MSC(Step, frozen=True, tag="msc"):

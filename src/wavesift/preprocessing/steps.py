@@ -8,7 +8,7 @@ from msgspec import Meta
 from wavesift.arrays import Index, Matrix, Vector
 from wavesift.preprocessing.baselines import Baseline, Detrend, Splice
 from wavesift.preprocessing.filters import Gap, SavitzkyGolay
-from wavesift.preprocessing.scatter import EMSC, MSC, SNV
+from wavesift.preprocessing.scatter import EMSC, MSC, SNV, LocalSNV
 from wavesift.preprocessing.step import Step
 from wavesift.spectra.axis import Axis
 
@@ -62,4 +62,5 @@ class Bin(Step, frozen=True, tag="bin"):
         return np.concatenate([np.arange(s.start, s.stop, self.size) for s in axis.segments])
 
 
-AnyStep = SNV | MSC | EMSC | SavitzkyGolay | Gap | Detrend | Baseline | Splice | Bin | Absorbance
+Scatter = SNV | LocalSNV | MSC | EMSC
+AnyStep = Scatter | SavitzkyGolay | Gap | Detrend | Baseline | Splice | Bin | Absorbance

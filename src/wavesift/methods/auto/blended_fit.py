@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from wavesift.arrays import Mask, Vector
+from wavesift.errors import counted
 from wavesift.methods.fit import Fit, Grounds
 from wavesift.model.predictor import Predictor
 from wavesift.report.axis_marks import along
@@ -22,6 +23,7 @@ class Member:
     share: float  # of the prediction
     weights: Vector  # (channel,), per standard deviation of the channel; their mean square is 1
     nonlinear: bool
+    converged: bool = True  # False if the search for its weights ran out of steps
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +73,12 @@ class BlendedFit(Fit):
             yield "No non-linear term was clearly needed, so auto-linear should do about as well."
         elif self.nonlinear_gain is not None:
             yield "No non-linear term was needed: the model is linear."
+        if unsettled := [member.share for member in self.members if not member.converged]:
+            yield (
+                f"Learning stopped at its step limit in {counted(len(unsettled), 'view')}, with "
+                f"{sum(unsettled):.0%} of the prediction. The errors shown still hold, but those "
+                "weights had not settled."
+            )
 
     def record(self) -> dict[str, Any]:
         views = {member.preprocess: member.share for member in self.members}

@@ -1,30 +1,28 @@
 """The `auto` methods: learn channel weights in several views of the spectra, and average."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 
-from wavesift.arrays import Vector
+from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.dataset.analyses import Analyses
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import at_most
+from wavesift.methods.auto.aim import favouring, free_offsets, offset_scale
 from wavesift.methods.auto.blended_fit import BlendedFit, Member
-from wavesift.methods.auto.evidence import Learned
-from wavesift.methods.auto.lessons import learn_parts
-from wavesift.methods.auto.noise import Noise
 from wavesift.methods.auto.kernel_ridge import fit_ridge
+from wavesift.methods.auto.noise import Noise
+from wavesift.methods.auto.parts import Learner, Part
 from wavesift.methods.auto.views import View, views
 from wavesift.methods.training import Training
 from wavesift.model.predictor import Predictor, Term
 from wavesift.model.radial import Radial, RadialTerm
 from wavesift.preprocessing import chain
 
-MOST_LEARNED_FROM = 1000  # samples: plenty for some forty weights, and the cost is cubic
+MOST_BENT = 12  # views in which a large set is given a radial term
 MOST_CENTRES = 1500  # spectra that a non-linear model stores
-SHARE_POWER = 6  # a view whose error is an eighth larger gets half the share
-LEAST_SHARE = 0.05  # of the largest; a smaller one is not worth its time in every prediction
 
 
 @dataclass(eq=False, repr=False)
@@ -36,22 +34,24 @@ class Auto:
 
     def train(self, training: Training) -> BlendedFit:
         """Learn in each view, and blend. A chain given by the user is the only view."""
-        data, spec, seed = training.data, training.preprocess, training.seed
+        data, spec, y = training.data, training.preprocess, training.response.values
         given = None if spec == "auto" else [View.learn(chain.parse(spec), data)]
-        tried = [view for view in given or views(data) if len(view.channels)]
-        analyses = Analyses(data, training.response.values)
-        if not tried or np.ptp(analyses.y) == 0:
+        tried = [view for view in given or views(data, local=self.nonlinear) if len(view.channels)]
+        if not tried or np.ptp(y) == 0:
             return self._mean_only(training)
 
-        parts = learn_parts(data, analyses, tried, self.n_knots, self.nonlinear, seed)
-        parts.sort(key=lambda part: -part.share)
-        learned = [part.learned for part in parts if part.scan_share == 1] or [parts[0].learned]
-        gain = max(e.log_evidence for e in learned) - max(e.log_evidence_linear for e in learned)
-        return BlendedFit.of(
-            _average(data, analyses, parts, seed),
-            tuple(_member(data, *part[:3]) for part in parts),
-            float(gain) if self.nonlinear else None,
-        )
+        analyses, own = Analyses(data, y), _own(data, training.for_batch)
+        noise = Noise(analyses.of_row, offsets=free_offsets(data) if own.any() else None)
+        first = np.bincount(analyses.of_row, own) > 0
+        learner = Learner(data, analyses, noise, first, training.seed)
+        parts = learner.parts(tried, self.n_knots, MOST_BENT * self.nonlinear)
+        gain = _gain(parts) if self.nonlinear else None
+        if noise.offsets is not None:
+            scale = offset_scale(learner.scans(), max(parts, key=lambda part: part.share))
+            noise = replace(noise, offsets=scale * noise.offsets)
+            scans = replace(learner, noise=noise).scans()
+            parts = favouring(parts, scans, _own(scans.data, training.for_batch))
+        return BlendedFit.of(*_blend(training, parts, noise, own), gain)
 
     def _mean_only(self, training: Training) -> BlendedFit:
         """Return the model for spectra or references that never vary."""
@@ -64,29 +64,61 @@ class Auto:
         )
 
 
-def _member(data: Dataset, view: View, learned: Learned, share: float) -> Member:
-    # Times the spread, or a channel that hardly varies would look important at no cost.
-    learned_weights = learned.kernel.weights * view.of(data).std(axis=0)
-    weights = np.interp(np.arange(len(data.axis)), view.channels, learned_weights)
-    weights[np.ptp(data.X, axis=0) == 0] = 0
-    weights /= np.sqrt(np.mean(weights**2))
-    return Member(chain.spell(view.steps), share, weights, bool(learned.kernel.radial_variance))
+def _own(data: Dataset, batch: str | None) -> Mask:
+    """Return the scans of that batch, or none if there is no other to tell it from."""
+    own = np.broadcast_to(data.batch_names == batch, len(data))
+    return own & ~own.all()
 
 
-def _average(
-    data: Dataset, analyses: Analyses, parts: list[tuple[View, Learned, float]], seed: int
-) -> Predictor:
-    """Fit each view to every scan, so that it also learns to ignore how replicates differ."""
-    n_channels, trust = len(data.axis), 1 / analyses.n_scans[analyses.of_row]
-    centres = at_most(MOST_CENTRES, np.ones(len(data), dtype=bool), seed)
-    intercept, linear, radial = 0.0, [], []
-    for view, learned, share, scan_share in parts:
-        kernel = learned.kernel
-        ridge = fit_ridge(kernel, view.of(data), analyses.y[analyses.of_row], trust, centres, Noise(analyses.of_row, scan_share))
-        intercept += share * ridge.intercept
-        linear.append(Term(view.steps, view.widen(share * ridge.coef, n_channels)))
-        if kernel.radial_variance:
-            weights = view.widen(kernel.weights / kernel.reach, n_channels)
-            radial.append(RadialTerm(view.steps, weights, share * ridge.heights))
+def _gain(parts: list[Part]) -> float:
+    """Return what a radial term adds to the log evidence. Means count each lab value once."""
+    learned = [part.learned for part in parts if part.scan_share == parts[0].scan_share]
+    return max(e.log_evidence for e in learned) - max(e.log_evidence_linear for e in learned)
+
+
+def _blend(
+    training: Training, parts: list[Part], noise: Noise, own: Mask
+) -> tuple[Predictor, tuple[Member, ...]]:
+    """Fit each part to every scan, and add them up view by view."""
+    data, y, n_channels = training.data, training.response.values, len(training.data.axis)
+    centres = at_most(MOST_CENTRES, np.ones(len(data), dtype=bool), training.seed)
+    aim = np.empty(0) if noise.offsets is None else noise.offsets[own.argmax()]
+    intercept, linear, radial, members = 0.0, [], [], []
+    for view in dict.fromkeys(part.view for part in parts):
+        Z, coef = view.of(data), np.zeros(len(view.channels))
+        its_parts = [part for part in parts if part.view is view]
+        for _, learned, share, scan_share in its_parts:
+            kernel = learned.kernel
+            ridge = fit_ridge(
+                kernel, Z, y, noise.trust, centres, replace(noise, scan_share=scan_share)
+            )
+            intercept += share * (ridge.intercept + float(aim @ ridge.offsets))
+            coef += share * ridge.coef
+            if kernel.radial_variance:
+                weights = view.widen(kernel.weights / kernel.reach, n_channels)
+                radial.append(RadialTerm(view.steps, weights, share * ridge.heights))
+        linear.append(Term(view.steps, view.widen(coef, n_channels)))
+        members.append(_member(data, Z, its_parts))
     bends = Radial(data.X[centres], tuple(radial)) if radial else None
-    return Predictor(data.axis, intercept, tuple(linear), bends)
+    members.sort(key=lambda member: -member.share)
+    return Predictor(data.axis, intercept, tuple(linear), bends), tuple(members)
+
+
+def _member(data: Dataset, Z: Matrix, parts: list[Part]) -> Member:
+    """Describe the parts of one view together."""
+    view, spread, varies = parts[0].view, Z.std(axis=0), np.ptp(data.X, axis=0) > 0
+
+    def squares(part: Part) -> Vector:
+        # Times the spread, or a channel that hardly varies would look important at no cost.
+        learned = part.learned.kernel.weights * spread
+        weights = np.interp(np.arange(len(varies)), view.channels, learned) * varies
+        return weights**2 / np.mean(weights**2)
+
+    shares = [part.share for part in parts]
+    return Member(
+        chain.spell(view.steps),
+        sum(shares),
+        np.sqrt(np.average([squares(part) for part in parts], axis=0, weights=shares)),
+        nonlinear=any(part.learned.kernel.radial_variance for part in parts),
+        converged=all(part.learned.converged for part in parts),
+    )

@@ -12,7 +12,7 @@ from wavesift.methods.auto.kernel_ridge import Kernel
 from wavesift.methods.auto.posterior import KNOTS, RADIAL, SHARPNESS, Posterior, Rows
 
 # The Gaussian priors of the parameters.
-SIGNAL, SIGNAL_SD = 9.0, 5.0  # noise of 1% of the spectra's spread: most of that is not the analyte
+SIGNAL, SIGNAL_SD = 5.0, 5.0  # from no signal at all to a part in a thousand of noise
 SHARPNESS_SD = 2.0  # about a reach as long as the spectra are spread
 WEIGHT_SD = 3.0  # weights within a factor of 20 of the typical one
 BAND = 0.05  # of the axis; weights this close together move together
@@ -86,7 +86,9 @@ class _Search:
             return False
         start[RADIAL] = FIRST_RADIAL
         start[SHARPNESS] = expected[SHARPNESS] = -np.log(extent / 3)
-        bent = replace(self.posterior, rows=self.rows, expected=expected, bends=True).maximise(start)
+        bent = replace(self.posterior, rows=self.rows, expected=expected, bends=True).maximise(
+            start
+        )
         if bent.log_evidence > self.straight.log_evidence + LEAST_BEND:
             self.best = bent
         return self.best is bent

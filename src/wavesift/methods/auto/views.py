@@ -9,13 +9,14 @@ from wavesift.dataset.dataset import Dataset
 from wavesift.methods.selectors.selector import CONSTANT
 from wavesift.preprocessing import chain
 from wavesift.preprocessing.candidates import FEWEST_CHANNELS, unscalable
-from wavesift.preprocessing.steps import SNV, SavitzkyGolay
+from wavesift.preprocessing.steps import SNV, LocalSNV, SavitzkyGolay
 
 WINDOWS = 7, 21  # a sharp derivative and a quiet one
+LOCAL_PARTS = 8, 16  # of the axis: a moving window of a few bands, and one of about a band
 MOST_CHANNELS = 1000  # a denser axis is smoothed and thinned to this many
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class View:
     """Preprocessing fitted to some spectra, and the channels worth reading after it."""
 
@@ -39,8 +40,12 @@ class View:
         return wide
 
 
-def views(data: Dataset, windows: tuple[int, ...] = WINDOWS) -> list[View]:
-    """Return raw and SNV spectra, each plain and with two derivatives for each window."""
+def views(data: Dataset, windows: tuple[int, ...] = WINDOWS, local: bool = False) -> list[View]:
+    """Return raw and SNV spectra, each plain and with two derivatives for each window.
+
+    The `local` views follow each filter by SNV in a moving window. They err quite unlike the
+    others, which is what a blend gains from, but a table of coefficients cannot absorb them.
+    """
     n_channels = len(data.axis)
     if n_channels < FEWEST_CHANNELS:
         return [View.learn((), data)]
@@ -53,15 +58,10 @@ def views(data: Dataset, windows: tuple[int, ...] = WINDOWS) -> list[View]:
             # Filtered channels a quarter of a window apart still overlap, so none is missed.
             stride = max(density, width // 4)
             filters += [((SavitzkyGolay(width, 2, order),), stride) for order in (1, 2)]
-    scalings: list[chain.Chain] = [()]
+    chains = list(filters)
     if not unscalable(data.X, data.axis).any():
-        scalings.append((SNV(),))
-    if windows == WINDOWS:
-        return [View.learn(c, data, s) for c, s in [(a + b, s) for a in scalings for b, s in filters] + EXTRA(data, filters, density)]
-    return [
-        View.learn(scaling + steps, data, stride)
-        for scaling in scalings
-        for steps, stride in filters
-    ]
-
-EXTRA=lambda *a: []
+        chains += [((SNV(), *steps), stride) for steps, stride in filters]
+        widths = [n_channels // parts | 1 for parts in LOCAL_PARTS if local]
+        for width in (width for width in widths if width >= min(WINDOWS)):
+            chains += [((*steps, LocalSNV(width)), stride) for steps, stride in filters]
+    return [View.learn(steps, data, stride) for steps, stride in chains]
