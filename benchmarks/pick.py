@@ -43,6 +43,8 @@ if __name__ == "__main__":
                 task = list(suite.splits(DATA, *key))
                 by_chance = np.mean([error(task, at_random(seed)) for seed in range(RANDOM_DRAWS)])
                 ratios[key] = error(task, picked) / by_chance
-        print(pd.Series(ratios).round(2).to_string(), f"\nscore {suite.score(pd.Series(ratios)):.3f}")
+        print(
+            pd.Series(ratios).round(2).to_string(), f"\nscore {suite.score(pd.Series(ratios)):.3f}"
+        )
         many = ws.Spectra(spectra(100_000, 200)[0], np.arange(200))
         print(f"100,000 x 200: {fastest(lambda: ws.pick(many, COUNT))[0]:.1f} s")

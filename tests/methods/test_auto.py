@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import wavesift as ws
 from wavesift.dataset.response import rms
 from wavesift.methods import wrong_references
-from wavesift.methods.auto import ensemble, parts
+from wavesift.methods.auto import ensemble, parts, posterior
 
 X, Y, NM = bands(n=90)
 CURVED = (Y - 9) ** 2
@@ -168,6 +168,54 @@ def test_replicates_of_pure_noise_teach_nothing():
         > 0.99
         > model.score(scans, y)
     )
+
+
+def warmed(n_samples, shifts, seed):
+    """Return scans, values and samples. Warmth moves the first of the analyte's two bands."""
+    rng = np.random.default_rng(seed)
+    samples, nm = np.repeat(np.arange(n_samples), len(shifts)), np.arange(60.0)
+    y, other = rng.uniform(1, 2, (2, n_samples))[:, samples, None]
+    moved = np.exp(-(((nm - 15 - np.tile(shifts, n_samples)[:, None]) / 3) ** 2))
+    steady = np.exp(-(((nm - 45) / 3) ** 2))
+    scans = y * (moved + 0.2 * steady) + other * np.cos(nm / 30)
+    return scans + rng.normal(0, 0.001, scans.shape), y.ravel(), samples
+
+
+def test_scans_teach_what_to_ignore_beyond_the_range_they_span(monkeypatch):
+    def hot_error():
+        new, y, _ = warmed(30, [3.0], seed=1)
+        model = ws.Calibrator("auto-linear", robust=False).fit(*warmed(12, [-1, 0, 1], seed=0))
+        return rms(model.predict(new) - y)
+
+    from_scans = hot_error()
+    monkeypatch.setattr(parts, "FEWEST_REPEATS", np.inf)
+    assert from_scans < hot_error() / 2
+
+
+@pytest.mark.parametrize("most_centres", [1500, 40])
+def test_five_samples_of_a_new_batch_set_its_level(monkeypatch, most_centres):
+    monkeypatch.setattr(ensemble, "MOST_CENTRES", most_centres)
+    batches = np.repeat(["old", "older", "new"], [30, 25, 5])
+    y = Y[TRAIN] + np.repeat([0, -1, 3], [30, 25, 5])
+    model = ws.Calibrator("auto", for_batch="new").fit(X[TRAIN], y, batches=batches)
+    assert rms(model.predict(X[TEST]) - 3 - Y[TEST]) < 0.06  # the lab's error is 0.03
+
+
+def test_learning_that_stops_at_its_step_limit_says_so(straight, monkeypatch):
+    assert "step limit" not in straight.summary()
+    monkeypatch.setattr(posterior, "MOST_STEPS", 1)
+    fit = ws.Calibrator("auto-linear", robust=False).fit(X, Y).fit_
+    assert any("stopped at its step limit" in note for note in fit.notes())
+
+
+def test_a_radial_model_predicts_in_less_memory_than_the_spectra_take(curved):
+    predictor, many = curved["oil"].fit.predictor, np.tile(X, (200, 1))
+    tracemalloc.start()
+    predicted = predictor.radial(many, predictor.axis)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < many.nbytes * 0.7
+    np.testing.assert_allclose(predicted[-90:], predictor.radial(X, predictor.axis), atol=1e-6)
 
 
 def test_the_users_preprocessing_is_the_only_view():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from examples import PLANTED, bands
@@ -6,7 +8,8 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct, Matern
 
 from wavesift.methods.auto.evidence import hat_functions, learn_kernel
-from wavesift.methods.auto.held_out import predict_folds
+from wavesift.methods.auto.held_out import held_out_errors, predict_folds
+from wavesift.methods.auto.noise import Noise
 from wavesift.methods.auto.kernel_ridge import Kernel, fit_ridge
 from wavesift.methods.auto.posterior import Posterior, Rows
 from wavesift.model.radial import similarity
@@ -16,6 +19,7 @@ X, NEW = RNG.normal(size=(30, 8)), RNG.normal(size=(6, 8))
 Y = X[:, 0] + np.sin(2 * X[:, 1]) + RNG.normal(0, 0.1, 30)
 KERNEL = Kernel(X.mean(axis=0), np.linspace(2, 0.5, 8), radial_variance=20.0, reach=3.0)
 PARAMETERS = np.array([1.0, 2.0, -1.0, 0.5, -0.5, 0.2])
+NOISE = Noise(np.arange(30) % 11, 0.2, 2.0 * (np.arange(30)[:, None] // 10 == np.arange(3)))
 
 
 def scikit_learn(weighted, y, noise, linear, radial, reach):
@@ -24,15 +28,14 @@ def scikit_learn(weighted, y, noise, linear, radial, reach):
     return GaussianProcessRegressor(kernel, alpha=noise, optimizer=None).fit(weighted, y)
 
 
-def evidence(bends):
-    return Posterior(
-        Rows.of(X - X.mean(axis=0), Y), hat_functions(8, 3), np.zeros(6), np.eye(6), bends
-    )
+def evidence(bends, noise=None):
+    rows = Rows.of(X - X.mean(axis=0), Y, noise)
+    return Posterior(rows, hat_functions(8, 3), np.zeros(6), np.eye(6), bends)
 
 
-def predictions(ridge, centres):
-    anchors, new = KERNEL.weigh(X[centres]) / KERNEL.reach, KERNEL.weigh(NEW) / KERNEL.reach
-    return ridge.intercept + NEW @ ridge.coef + similarity(new, anchors) @ ridge.heights
+def predictions(ridge, centres, new=NEW):
+    anchors, points = KERNEL.weigh(X[centres]) / KERNEL.reach, KERNEL.weigh(new) / KERNEL.reach
+    return ridge.intercept + new @ ridge.coef + similarity(points, anchors) @ ridge.heights
 
 
 def test_the_fit_is_scikit_learns_gaussian_process():
@@ -78,12 +81,60 @@ def test_the_loss_changes_as_scikit_learns_likelihood_does():
     assert ours == pytest.approx(theirs(PARAMETERS) - theirs(-PARAMETERS), abs=1e-3)
 
 
+@pytest.mark.parametrize("noise", [None, NOISE.covariance()])
 @pytest.mark.parametrize("bends", [False, True])
-def test_the_gradient_matches_finite_differences(bends):
-    problem = evidence(bends)
+def test_the_gradient_matches_finite_differences(bends, noise):
+    problem = evidence(bends, noise)
     gradient, _ = problem.derivatives(problem.at(PARAMETERS))
     numerical = approx_fprime(PARAMETERS, lambda parameters: problem.at(parameters).loss, 1e-6)
     np.testing.assert_allclose(gradient, numerical, atol=1e-4)
+
+
+@pytest.mark.parametrize("bends", [False, True])
+def test_the_curvature_is_the_average_information(bends):
+    problem = evidence(bends, NOISE.covariance())
+
+    def covariance(parameters):
+        factor = problem.at(parameters).factor
+        return factor @ factor.T
+
+    inverse = np.linalg.inv(covariance(PARAMETERS))
+    inverse -= np.outer(inverse.sum(axis=0), inverse.sum(axis=0)) / inverse.sum()
+    inverse_y = inverse @ Y / (Y @ inverse @ Y / 29) ** 0.5
+    moves = approx_fprime(PARAMETERS, lambda at: covariance(at) @ inverse_y, 1e-7)
+    information = moves.T @ (inverse - np.outer(inverse_y, inverse_y) / 29) @ moves
+    _, curvature = problem.derivatives(problem.at(PARAMETERS))
+    np.testing.assert_allclose(curvature, information / 2 + np.eye(6), atol=1e-4)
+
+
+@pytest.mark.parametrize("noise", [None, NOISE.covariance()])
+def test_condensed_rows_give_a_linear_model_the_same_evidence(noise):
+    whole = evidence(False, noise)
+    condensed = replace(whole, rows=whole.rows.condensed())
+    assert len(condensed.rows.y) == 10
+    for mine, theirs in zip(
+        condensed.maximise(PARAMETERS), whole.maximise(PARAMETERS), strict=True
+    ):
+        np.testing.assert_allclose(mine, theirs, atol=1e-8)
+
+
+def test_shared_errors_give_one_fit_with_and_without_a_square_matrix():
+    everyone, backwards = np.arange(30), np.arange(30)[::-1]
+    exact, blocked = (fit_ridge(KERNEL, X, Y, NOISE.trust, c, NOISE) for c in (everyone, backwards))
+    np.testing.assert_allclose(
+        predictions(blocked, backwards), predictions(exact, everyone), atol=1e-6
+    )
+    np.testing.assert_allclose(blocked.offsets, exact.offsets, atol=1e-6)
+
+
+def test_held_out_errors_are_those_of_fitting_again():
+    errors, noise = (
+        held_out_errors(KERNEL, X, Y, NOISE),
+        NOISE.take(rest := np.r_[1:11, 12:22, 23:30]),
+    )
+    ridge = fit_ridge(KERNEL, X[rest], Y[rest], noise.trust, np.arange(27), noise)
+    predicted = predictions(ridge, rest, X[::11]) + NOISE.offsets[::11] @ ridge.offsets
+    np.testing.assert_allclose(errors[::11], Y[::11] - predicted, atol=1e-8)
 
 
 def test_the_planted_band_outweighs_the_irrelevant_ones():

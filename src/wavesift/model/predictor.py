@@ -32,11 +32,15 @@ class Predictor(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __call__(self, X: Matrix) -> Vector:
         """Predict from raw spectra on `axis`; NaN for those that preprocessing cannot handle."""
-        first, *others = (term(X, self.axis) for term in self.terms)
-        linear = sum(others, first + self.intercept)
-        value = restored(
-            self.transform, linear + self.radial(X, self.axis) if self.radial else linear
-        )
+        if self.radial:
+            coefs: dict[Chain, Vector] = {}
+            for term in self.terms:
+                coefs[term.steps] = coefs.get(term.steps, 0) + term.coef
+            value = self.radial(X, self.axis, coefs)
+        else:
+            first, *others = (term(X, self.axis) for term in self.terms)
+            value = sum(others, first)
+        value = restored(self.transform, value + self.intercept)
         return sum((term(X, self.axis) for term in self.later_terms), value)
 
     def plus(self, term: Term) -> "Predictor":

@@ -1,5 +1,7 @@
 """The non-linear part of a model: radial basis functions on weighted spectra."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from msgspec import Struct
 
@@ -7,8 +9,8 @@ from wavesift.arrays import Matrix, Vector
 from wavesift.preprocessing.chain import Chain, apply
 from wavesift.spectra.axis import Axis
 
-BLOCK = 2**15  # values worked on at once: few enough to stay in the processor's cache
-FEWEST_ROWS = 64  # of a block, or the product with the centres would be slow
+BLOCK = 2**17  # values worked on at once: few enough to stay in the processor's cache
+FEWEST_ROWS = 192  # of a block, or the product would spend its time repacking the centres
 
 
 class RadialTerm(Struct, frozen=True, forbid_unknown_fields=True):
@@ -18,20 +20,24 @@ class RadialTerm(Struct, frozen=True, forbid_unknown_fields=True):
     weights: Vector  # (channel,), of the preprocessed spectra; distances are taken after them
     heights: Vector  # (centre,)
 
-    def __call__(self, X: Matrix, centres: Matrix, axis: Axis) -> Vector:
-        anchors = self._weigh(centres, axis)
+    def __call__(
+        self, X: Matrix, centres: Matrix, axis: Axis, coef: Vector | None = None
+    ) -> Vector:
+        """`coef` adds a linear term with the same steps, which spares doing them twice."""
+        used = np.flatnonzero(self.weights > 0)
+        weights, anchors = self.weights[used], apply(self.steps, centres, axis).take(used, axis=1)
         middle = anchors.mean(axis=0)  # distances from inner products need small vectors
-        anchors -= middle
-        anchors = _as_columns(anchors)
+        anchors = _as_columns((anchors - middle) * weights)
         values, size = np.empty(len(X)), max(BLOCK // max(centres.shape), FEWEST_ROWS)
         for start in range(0, len(X), size):
             rows = slice(start, start + size)
-            values[rows] = _similarity(self._weigh(X[rows], axis) - middle, anchors) @ self.heights
+            Z = apply(self.steps, X[rows], axis)
+            A = Z.take(used, axis=1)
+            A -= middle
+            A *= weights
+            values[rows] = _similarity(A, anchors) @ self.heights
+            values[rows] += 0 if coef is None else Z @ coef
         return values
-
-    def _weigh(self, X: Matrix, axis: Axis) -> Matrix:
-        used = self.weights > 0
-        return apply(self.steps, X, axis)[:, used] * self.weights[used]
 
 
 class Radial(Struct, frozen=True, forbid_unknown_fields=True):
@@ -46,8 +52,12 @@ class Radial(Struct, frozen=True, forbid_unknown_fields=True):
         ):
             raise ValueError("a radial term needs a height a centre and a weight a channel")
 
-    def __call__(self, X: Matrix, axis: Axis) -> Vector:
-        return sum((term(X, self.centres, axis) for term in self.terms), np.zeros(len(X)))
+    def __call__(self, X: Matrix, axis: Axis, coefs: Mapping[Chain, Vector] = {}) -> Vector:
+        """Return the sum of its terms, and of the linear ones with these steps and coefficients."""
+        left, total = dict(coefs), np.zeros(len(X))
+        for term in self.terms:
+            total += term(X, self.centres, axis, left.pop(term.steps, None))
+        return sum((apply(steps, X, axis) @ coef for steps, coef in left.items()), total)
 
 
 def similarity(A: Matrix, B: Matrix) -> Matrix:

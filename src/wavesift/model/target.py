@@ -18,7 +18,7 @@ from wavesift.spectra.matching import on_axis
 
 Count = Annotated[int, Meta(ge=1, le=10**9)]
 BLOCK = 2**18  # values worked on at once: they stay in the cache, and memory stays flat
-RADIAL_ROWS = 2048  # a radial term preprocesses its centres again at every call
+RADIAL_BLOCK = 2**22  # larger, since a radial term prepares its centres again at every call
 
 
 class Predictions(NamedTuple):
@@ -99,7 +99,7 @@ class TargetModel(
         """Return the predictions with their intervals and flags."""
         X = on_axis(spectra.X, spectra.axis, self.axis, interpolate)
         numbers = np.empty((1 + len(Distances._fields), len(X)))
-        size = max(BLOCK // X.shape[1], RADIAL_ROWS if self.predictor.radial else 1)
+        size = max((RADIAL_BLOCK if self.predictor.radial else BLOCK) // X.shape[1], 1)
         for start in range(0, len(X), size):
             rows = slice(start, start + size)
             block = self.standardised(X[rows])
