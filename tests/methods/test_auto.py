@@ -170,26 +170,26 @@ def test_replicates_of_pure_noise_teach_nothing():
     )
 
 
-def warmed(n_samples, shifts, seed):
-    """Return scans, values and samples. Warmth moves the first of the analyte's two bands."""
+def scanned_twice(n_samples, seed):
+    """Return scans, values and samples. The stronger band is disturbed, but not in the means."""
     rng = np.random.default_rng(seed)
-    samples, nm = np.repeat(np.arange(n_samples), len(shifts)), np.arange(60.0)
-    y, other = rng.uniform(1, 2, (2, n_samples))[:, samples, None]
-    moved = np.exp(-(((nm - 15 - np.tile(shifts, n_samples)[:, None]) / 3) ** 2))
-    steady = np.exp(-(((nm - 45) / 3) ** 2))
-    scans = y * (moved + 0.2 * steady) + other * np.cos(nm / 30)
-    return scans + rng.normal(0, 0.001, scans.shape), y.ravel(), samples
+    samples, nm = np.arange(n_samples).repeat(2), np.arange(120.0)
+    y = rng.uniform(1, 2, n_samples)[samples]
+    shape = np.exp(-(((nm - 30) / 9) ** 2)) + 0.2 * np.exp(-(((nm - 90) / 9) ** 2))
+    disturbance = rng.normal(0, 0.2, (n_samples, 120))[samples] * (nm < 60)
+    disturbance[::2] *= -1
+    return y[:, None] * shape + disturbance + rng.normal(0, 0.002, (len(y), 120)), y, samples
 
 
-def test_scans_teach_what_to_ignore_beyond_the_range_they_span(monkeypatch):
-    def hot_error():
-        new, y, _ = warmed(30, [3.0], seed=1)
-        model = ws.Calibrator("auto-linear", robust=False).fit(*warmed(12, [-1, 0, 1], seed=0))
+def test_scans_teach_what_their_means_hide(monkeypatch):
+    def new_error():
+        new, y, _ = scanned_twice(30, seed=1)
+        model = ws.Calibrator("auto-linear", robust=False).fit(*scanned_twice(12, seed=0))
         return rms(model.predict(new) - y)
 
-    from_scans = hot_error()
+    from_scans = new_error()
     monkeypatch.setattr(parts, "FEWEST_REPEATS", np.inf)
-    assert from_scans < hot_error() / 2
+    assert from_scans < new_error() / 2
 
 
 @pytest.mark.parametrize("most_centres", [1500, 40])

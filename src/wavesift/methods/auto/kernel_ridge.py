@@ -82,19 +82,18 @@ def fit_ridge(
     root = cholesky(among, lower=True) / (kernel.radial_variance or 1.0) ** 0.5
     level = np.average(y, weights=trust)
     ends = np.cumsum([1, X.shape[1], len(anchors), offsets.shape[1]])
-    normal, moment = np.diag(np.r_[0.0, np.ones(ends[-1] - 1)]), np.zeros(ends[-1])
+    normal = np.diag(np.r_[0.0, np.ones(ends[-1])])  # its last row and column are those of y
     # An analysis that straddles two blocks counts as two, each with its part of the weight.
     order = noise.analyses.argsort(kind="stable") if noise else np.arange(len(X))
     for start in range(0, len(X), BLOCK):
         rows = order[start : start + BLOCK]
         A = kernel.weigh(X[rows])
         bumps = solve_triangular(root, similarity(anchors, A / kernel.reach), lower=True)
-        features = np.c_[np.ones(len(A)), A, bumps.T, offsets[rows]]
+        features = np.c_[np.ones(len(A)), A, bumps.T, offsets[rows], y[rows] - level]
         features = noise.take(rows).parted(features) if noise else features
         features *= np.sqrt(trust[rows, None])
         normal += features.T @ features
-        moment += (np.sqrt(trust[rows]) * (y[rows] - level)) @ features
-    solution = cho_solve(cho_factor(normal.T, overwrite_a=True), moment)
+    solution = cho_solve(cho_factor(normal[:-1, :-1]), normal[-1, :-1])
 
     (constant,), linear, radial, by_batch = np.split(solution, ends[:-1])
     coef = linear * kernel.weights

@@ -9,7 +9,6 @@ from wavesift.arrays import Index, Mask, Vector
 from wavesift.dataset.analyses import Analyses
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import at_most
-from wavesift.dataset.partitions import count
 from wavesift.methods.auto.evidence import Learned, learn_kernels
 from wavesift.methods.auto.held_out import held_out_errors
 from wavesift.methods.auto.noise import Noise
@@ -19,12 +18,14 @@ MOST_LEARNED_FROM = 1000  # samples: plenty for some forty weights, and the cost
 MOST_SCANS = 500
 SCANS_A_SAMPLE = 3, 12  # enough to differ, yet not so many that a few samples pass for hundreds
 FEWEST_REPEATS = 0.25  # further scans for each sample; fewer say little about the weights
+LEAST_SCATTER = 0.02  # of the squared error: scans that agree better are as good as copies
 SCAN_SHARE = 1 / 8  # scans must agree closely, as future ones will differ in more ways than these
 # Held-out errors flatter weights that were learned from means, since those were tuned to the very
 # differences between samples that are being scored.
-SCANS_ODDS = 3.0
+SCANS_ODDS = 2.0
+ERROR_POWER = 8  # of those errors: a tenth more halves the odds
 
-# A part keeps 1/e of the best one's share if its log error is higher by the root of
+# A view keeps 1/e of the best one's share if its log error is higher by the root of
 # TOLERATED^2 + LUCK / rows: so little that blending makes up for it, or that it may be chance.
 TOLERATED, LUCK = 0.1, 4.0
 LEAST_SHARE = 0.05  # of the largest; a smaller one is not worth its time in every prediction
@@ -50,9 +51,11 @@ class Scans:
         noise = replace(self.noise, scan_share=part.scan_share)
         return held_out_errors(part.learned.kernel, part.view.of(self.data), self.y, noise)
 
-    def log_error(self, parts: list[Part]) -> float:
-        errors = sum(part.share * self.errors(part) for part in parts)
-        return float(np.log(self.noise.trust @ np.square(errors)) / 2)
+    def squares(self, parts: list[Part]) -> tuple[float, float]:
+        """Return a blend's sum of squared errors, and the part by which a sample's scans differ."""
+        errors, noise = np.sum([p.share * self.errors(p) for p in parts], axis=0), self.noise
+        scatter = errors - np.bincount(noise.analyses, noise.trust * errors)[noise.analyses]
+        return float(noise.trust @ errors**2), float(noise.trust @ scatter**2)
 
 
 @dataclass(frozen=True)
@@ -82,12 +85,16 @@ class Learner:
             return from_means
 
         scans = self.scans()
+        squares, scatter = scans.squares(from_means)
+        if scatter <= LEAST_SCATTER * squares:
+            return from_means
         noise = replace(scans.noise, scan_share=SCAN_SHARE).covariance()
         spectra = (view.of(scans.data) for view in views)
         learned = learn_kernels(spectra, scans.y, n_knots, most_bent, noise)
         both = from_means, _parts(views, learned, len(scans.y), SCAN_SHARE)
-        log_errors = np.array([scans.log_error(parts) for parts in both])
-        odds = odds_from(log_errors, count(scans.noise.analyses)) * [1, SCANS_ODDS]
+        odds = np.array(
+            [1, SCANS_ODDS * (squares / scans.squares(both[1])[0]) ** (ERROR_POWER / 2)]
+        )
         return reshared([*both[0], *both[1]], odds.repeat([len(parts) for parts in both]))
 
     def scans(self) -> Scans:
@@ -107,14 +114,6 @@ class Learner:
         return lots.argsort().argsort()
 
 
-def odds_from(log_errors: Vector, n_rows: int) -> Vector:
-    """Return the odds of each part against the best one.
-
-    Bayes' rule would leave a single part, but they err differently, so a blend does better.
-    """
-    return np.exp(-((log_errors - log_errors.min()) ** 2) / (TOLERATED**2 + LUCK / n_rows))
-
-
 def reshared(parts: list[Part], odds: Vector) -> list[Part]:
     """Return the parts with their shares multiplied by these odds, less those that fade away."""
     shares = odds * [part.share for part in parts]
@@ -124,7 +123,9 @@ def reshared(parts: list[Part], odds: Vector) -> list[Part]:
 
 
 def _parts(views: list[View], learned: list[Learned], n_rows: int, scan_share: float) -> list[Part]:
+    """Share out the views. Bayes' rule would leave one, but a blend does better than any."""
     # The evidence for one row is in effect one over the view's error.
     log_errors = -np.array([each.log_evidence for each in learned]) / n_rows
+    odds = np.exp(-((log_errors - log_errors.min()) ** 2) / (TOLERATED**2 + LUCK / n_rows))
     parts = [Part(view, each, 1.0, scan_share) for view, each in zip(views, learned, strict=True)]
-    return reshared(parts, odds_from(log_errors, n_rows))
+    return reshared(parts, odds)
