@@ -11,6 +11,7 @@ import pandas as pd
 
 from wavesift.errors import InputError
 from wavesift.io.readers import sizes
+from wavesift.io.readers.blanks import without_blanks
 from wavesift.io.readers.folders import Source, find_sources
 from wavesift.io.readers.formats import LAB, open_sheets, unfit_options
 from wavesift.io.readers.joining import averaged, join
@@ -40,12 +41,12 @@ def read(*paths: Data | Iterable[Data], reference: Data | None = None, **options
     The format and layout are found from the content, and `notes` says what was guessed. The
     keywords that override a guess are those of the command line: `sheet`, `block`, `encoding`,
     `separator`, `decimal`, `layout`, `header`, `id`, `channels`, `axis`, `unit`, `signal`,
-    `interpolate`, `average`, `same_samples`, `by_position`, `reference_sheet`, `reference_id`, ...
+    `interpolate`, `average`, `all_scans`, `same_samples`, `by_position`, `reference_id`, ...
     """
     settings, notes = Options(**options), Notes()
     lab = None
-    if isinstance(reference, pd.DataFrame):
-        lab = Source(Path("the DataFrame of lab values"), frame=reference)
+    if isinstance(reference, pd.DataFrame | pd.Series):
+        lab = Source(Path("the DataFrame of lab values"), frame=pd.DataFrame(reference))
     elif reference:
         lab = Source(Path(reference).expanduser())
     sources = _sources(paths, lab, settings)
@@ -54,7 +55,7 @@ def read(*paths: Data | Iterable[Data], reference: Data | None = None, **options
         parts.append(part)
         size += part.X.size
         sizes.check_size(f"With {part.source}, the data", size, sizes.VALUES, "values")
-    whole = stacked(on_one_scale(on_one_axis(parts, settings, notes), notes))
+    whole = _as_one_part(parts, settings, notes)
     if not settings.same_samples and (apart := restarting(whole.ids, whole)).any():
         whole.ids = np.where(apart, whole.origins + ":" + whole.ids, whole.ids)
         notes.add(whole.source, [RENAMED])
@@ -83,9 +84,15 @@ def read_chunks(
     known: dict[str, tuple[str, str]] = {}
     parts = read_parts(_sources(paths, None, settings), settings, notes, streamed=True)
     for held in _chunks(parts):
-        chunk = stacked(on_one_scale(held, notes))
+        chunk = _as_one_part(held, settings, notes)
         refuse_other_kind(known, chunk, chunk.scale)  # the earlier chunks cannot be rescaled now
         yield chunk.spectra(notes.news())
+
+
+def _as_one_part(parts: list[Part], options: Options, notes: Notes) -> Part:
+    if not options.all_scans and not options.block:
+        parts = without_blanks(parts, notes)
+    return stacked(on_one_scale(on_one_axis(parts, options, notes), notes))
 
 
 def _chunks(parts: Iterable[Part]) -> Iterator[list[Part]]:
@@ -138,7 +145,7 @@ def _with_reference(part: Part, source: Source, options: Options, notes: Notes) 
                 errors.append(error)
     if not attempts:
         raise errors[0]
-    lab, sheet, part, joined = min(attempts, key=lambda attempt: attempt[0].ids is None)
+    lab, sheet, part, joined = min(attempts, key=lambda attempt: not attempt[0].has_ids)
     others = ["other sheets fit too, and are NOT read (--reference-sheet)"] * (len(attempts) > 1)
     notes.add(lab.name, [as_one(sheet.notes), *joined, *others])
     return part

@@ -34,6 +34,7 @@ class Options:
     interpolate: bool = False
     average: bool = False
     same_samples: bool = False
+    all_scans: bool = False
     by_position: bool | None = None  # False insists on ids
     reference_sheet: str | None = None
     reference_encoding: str | None = None

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,15 +12,8 @@ from wavesift.arrays import Vector
 from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
 from wavesift.io.readers.roles import is_measured
-from wavesift.io.readers.tables.cells import (
-    Cell,
-    Decimal,
-    clean,
-    is_blank,
-    is_number,
-    is_word,
-)
-from wavesift.io.readers.tables.sheet import Row, Sheet
+from wavesift.io.readers.tables.cells import Cell, Decimal, clean, is_blank, is_number, is_word
+from wavesift.io.readers.tables.sheet import Row
 from wavesift.io.readers.tables.signs import is_physical
 from wavesift.io.readers.wording import NO_ID, id_rank, names_axis, unit_in
 from wavesift.spectra.column import spelled
@@ -28,6 +22,7 @@ from wavesift.spectra.spectra import find_name
 NUMBER = r"\d{3,}_\d+|\d[.,]\d+[eE][+-]\d\d?|\d+(?:[.,]\d+)?"
 LABELLED = re.compile(rf"(.*?)({NUMBER})(\D*?(?:cm\W{{0,3}}1\W?|\W1/cm\W?)?)", re.S)
 NO_NAME = re.compile(r"Unnamed: \d+|\.\.\.\d+")  # what pandas and R put over an unnamed column
+SHORT = Routine("the header is one cell short, so the first column holds row names")
 LOST_CHANNEL = '"{}" looks like a channel but is NOT read as one, as it is named unlike the others'
 
 
@@ -40,6 +35,7 @@ class Channels:
     affix: str  # the text round the number, such as "NIR. nm"
 
 
+@lru_cache(maxsize=1 << 13)  # a folder's files repeat the same few thousand labels
 def position(cell: Cell) -> tuple[str, float] | None:
     """Return the text round a header's number, and the number: X1100, 1100 nm, 1100,5."""
     if not isinstance(cell, str):
@@ -62,7 +58,7 @@ def channel_groups(cells: Sequence[Cell]) -> list[Channels]:
     for index, cell in enumerate(cells):
         if found := position(cell):
             families[found[0]].append((index, found[1]))
-    if any("," in str(cells[index]) and value < 100 for index, value in families.get("", ())):
+    if any(value < 100 and "," in str(cells[index]) for index, value in families.get("", ())):
         # Beside 1,1 and 1,11 the comma of 1,102 is a decimal one after all.
         families[""] = [(i, Decimal(",").number(cells[i])) for i, _ in families[""]]
     for affix, family in families.items():
@@ -105,25 +101,23 @@ def with_decimal(positions: Vector, cells: Iterable[Cell], decimal: Decimal) -> 
     return positions
 
 
-def aligned(sheet: Sheet, header: Row, body: list[Row]) -> list[Cell]:
-    """Return the header's cells, moved right by one if it skips the row names as R's does."""
+def aligned(header: Row, body: list[Row]) -> Row:
+    """Return the header, moved right by one cell if it skips the row names as R's does."""
     extent = header.extent()
     rows = [row for row in body[:20] if row.extent() >= extent]
     if not rows or any(row.extent() != extent + 1 for row in rows):
-        return header.cells
+        return header
     names = [clean(row.cells[0]) for row in rows]
     named_id = id_rank(clean(header.cells[0])) is not None
-    if (
+    is_in_place = (
         is_blank(header.cells[0])
         or len(set(names)) < len(names)
         or any(map(_is_fraction, names))
         or (named_id and len(header.cells) > extent)
         or (named_id and any(_is_fraction(row.cells[1]) for row in rows))
         or (is_number(header.cells[extent - 1]) and is_word(rows[0].cells[extent]))
-    ):
-        return header.cells
-    sheet.notes.append(Routine("the header is one cell short, so the first column holds row names"))
-    return ["", *header.cells]
+    )
+    return header if is_in_place else Row(header.number, ["", *header.cells])
 
 
 def column_names(header: Sequence[Cell], columns: Sequence[int], body: list[Row]) -> dict[int, str]:
