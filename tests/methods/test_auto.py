@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import wavesift as ws
 from wavesift.dataset.response import rms
 from wavesift.methods import wrong_references
-from wavesift.methods.auto import ensemble as auto
+from wavesift.methods.auto import ensemble, parts, posterior
 
 X, Y, NM = bands(n=90)
 CURVED = (Y - 9) ** 2
@@ -170,6 +170,54 @@ def test_replicates_of_pure_noise_teach_nothing():
     )
 
 
+def scanned_twice(n_samples, seed):
+    """Return scans, values and samples. The stronger band is disturbed, but not in the means."""
+    rng = np.random.default_rng(seed)
+    samples, nm = np.arange(n_samples).repeat(2), np.arange(120.0)
+    y = rng.uniform(1, 2, n_samples)[samples]
+    shape = np.exp(-(((nm - 30) / 9) ** 2)) + 0.2 * np.exp(-(((nm - 90) / 9) ** 2))
+    disturbance = rng.normal(0, 0.2, (n_samples, 120))[samples] * (nm < 60)
+    disturbance[::2] *= -1
+    return y[:, None] * shape + disturbance + rng.normal(0, 0.002, (len(y), 120)), y, samples
+
+
+def test_scans_teach_what_their_means_hide(monkeypatch):
+    def new_error():
+        new, y, _ = scanned_twice(30, seed=1)
+        model = ws.Calibrator("auto-linear", robust=False).fit(*scanned_twice(12, seed=0))
+        return rms(model.predict(new) - y)
+
+    from_scans = new_error()
+    monkeypatch.setattr(parts, "FEWEST_REPEATS", np.inf)
+    assert from_scans < new_error() / 2
+
+
+@pytest.mark.parametrize("most_centres", [1500, 40])
+def test_five_samples_of_a_new_batch_set_its_level(monkeypatch, most_centres):
+    monkeypatch.setattr(ensemble, "MOST_CENTRES", most_centres)
+    batches = np.repeat(["old", "older", "new"], [30, 25, 5])
+    y = Y[TRAIN] + np.repeat([0, -1, 3], [30, 25, 5])
+    model = ws.Calibrator("auto", for_batch="new").fit(X[TRAIN], y, batches=batches)
+    assert rms(model.predict(X[TEST]) - 3 - Y[TEST]) < 0.06  # the lab's error is 0.03
+
+
+def test_learning_that_stops_at_its_step_limit_says_so(straight, monkeypatch):
+    assert "step limit" not in straight.summary()
+    monkeypatch.setattr(posterior, "MOST_STEPS", 1)
+    fit = ws.Calibrator("auto-linear", robust=False).fit(X, Y).fit_
+    assert any("stopped at its step limit" in note for note in fit.notes())
+
+
+def test_a_radial_model_predicts_in_less_memory_than_the_spectra_take(curved):
+    predictor, many = curved["oil"].fit.predictor, np.tile(X, (200, 1))
+    tracemalloc.start()
+    predicted = predictor.radial(many, predictor.axis)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < many.nbytes * 0.7
+    np.testing.assert_allclose(predicted[-90:], predictor.radial(X, predictor.axis), atol=1e-6)
+
+
 def test_the_users_preprocessing_is_the_only_view():
     model = ws.Calibrator("auto", preprocess="msc").fit(X, Y)
     assert [member.preprocess for member in model.fit_.members] == ["msc"]
@@ -183,8 +231,8 @@ def test_under_a_budget_other_channels_are_not_read():
 
 
 def test_many_samples_need_no_square_matrix(monkeypatch):
-    monkeypatch.setattr(auto, "MOST_LEARNED_FROM", 100)
-    monkeypatch.setattr(auto, "MOST_CENTRES", 100)
+    monkeypatch.setattr(parts, "MOST_LEARNED_FROM", 100)
+    monkeypatch.setattr(ensemble, "MOST_CENTRES", 100)
     monkeypatch.setattr(wrong_references, "MOST_FITTED", 100)
     many, y, _ = bands(n=6000, p=30)
     y = (y - 9) ** 2

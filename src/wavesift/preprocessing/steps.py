@@ -9,7 +9,7 @@ from msgspec import Meta
 from wavesift.arrays import Index, Matrix, Vector
 from wavesift.preprocessing.baselines import Baseline, Detrend, Splice
 from wavesift.preprocessing.filters import Gap, SavitzkyGolay
-from wavesift.preprocessing.scatter import EMSC, MSC, SNV
+from wavesift.preprocessing.scatter import EMSC, MSC, SNV, LocalSNV
 from wavesift.preprocessing.step import Step
 from wavesift.spectra.axis import Axis
 
@@ -77,5 +77,6 @@ class Mix(Step, frozen=True, tag="mix"):
             yield f"the matrix of mix is not of {len(axis)} x {len(axis)} numbers"
 
 
-NamedStep = SNV | MSC | EMSC | SavitzkyGolay | Gap | Detrend | Baseline | Splice | Bin | Absorbance
+Scatter = SNV | LocalSNV | MSC | EMSC
+NamedStep = Scatter | SavitzkyGolay | Gap | Detrend | Baseline | Splice | Bin | Absorbance
 AnyStep = NamedStep | Mix
