@@ -11,9 +11,11 @@ from typing import Self
 import numpy as np
 
 from wavesift.arrays import Index, Mask, Matrix, Vector
+from wavesift.compiling import compiled
 
 FEWEST_ROWS = 1000  # below this, `kernel` is about as fast
 MOST_BLOCKS = 32  # two deals of five folds make 25
+FEW_FITS = 10  # BLAS would take longer to repack a block than to multiply it for so few
 SCORE_FLOOR = 1e-12  # of the sum of squares of X: a component this small is rounding
 SETTLED = 0.01  # of the first covariance: the large steps, whose rounding would last, are over
 COVARIANCE_FLOOR = 1e-13  # of the first covariance
@@ -69,8 +71,12 @@ class BlockFits:
         def times_gram(W: Matrix, condensed: tuple[Matrix, ...]) -> Matrix:
             product = np.zeros(W.shape)
             for fits, block in zip(users, condensed, strict=True):
-                inner = W[fits].astype(block.dtype, copy=False) @ block.T
-                product[fits] += inner if len(block) == p else inner @ block
+                if len(block) == p:
+                    product[fits] += W[fits] @ block
+                elif n_fits <= FEW_FITS:
+                    _add_through_rows(block, W, fits, product)
+                else:
+                    product[fits] += (W[fits].astype(block.dtype, copy=False) @ block.T) @ block
             return product * size**2 - x_sums * np.vecdot(x_means, W)[:, None]
 
         rotations, loadings = np.zeros((2, n_fits, n_components, p))
@@ -78,7 +84,7 @@ class BlockFits:
             np.zeros((n_fits, n_components)),
             np.zeros((n_fits, *[n_components] * 2)),
         )
-        first = np.linalg.norm(covariance, axis=1)
+        first, rough = np.linalg.norm(covariance, axis=1), rough and n_fits > FEW_FITS
         for a in range(n_components):
             left = np.linalg.norm(covariance, axis=1)
             if rough and (left <= SETTLED * first).all():  # X'X, unlike rows, always needs double
@@ -124,6 +130,24 @@ class BlockFits:
         duals += (np.vecdot(taken, self.x_means) - total[:, 0] * self.y_means)[:, None]
         duals *= train
         return duals
+
+
+@compiled
+def _add_through_rows(X: Matrix, W: Matrix, fits: Index, product: Matrix) -> None:
+    """Add W X'X for these fits. Four rows at a time serve them all while in the nearest cache."""
+    n, p = X.shape
+    nothing = np.zeros(p)
+    for i in range(0, n, 4):
+        a, b = X[i], X[i + 1] if i + 1 < n else nothing
+        c, d = X[i + 2] if i + 2 < n else nothing, X[i + 3] if i + 3 < n else nothing
+        for f in fits:
+            w, out = W[f], product[f]
+            sa = sb = sc = sd = 0.0
+            for j in range(p):
+                sa, sb = sa + a[j] * w[j], sb + b[j] * w[j]
+                sc, sd = sc + c[j] * w[j], sd + d[j] * w[j]
+            for j in range(p):
+                out[j] += sa * a[j] + sb * b[j] + sc * c[j] + sd * d[j]
 
 
 def _condensed(X: Matrix, y: Vector, size: float) -> tuple[Matrix, Matrix]:
