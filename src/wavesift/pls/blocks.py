@@ -69,26 +69,28 @@ class BlockFits:
         users = [np.flatnonzero(fits) for fits in member.T]
 
         def times_gram(W: Matrix, condensed: tuple[Matrix, ...]) -> Matrix:
-            product = np.zeros(W.shape)
+            kind = condensed[0].dtype
+            factor, product = W.astype(kind, copy=False), np.zeros(W.shape, kind)
             for fits, block in zip(users, condensed, strict=True):
                 if len(block) == p:
-                    product[fits] += W[fits] @ block
+                    _add_rows(factor[fits] @ block, fits, product)
                 elif n_fits <= FEW_FITS:
-                    _add_through_rows(block, W, fits, product)
+                    _add_through_rows(block, factor, fits, product)
                 else:
-                    product[fits] += (W[fits].astype(block.dtype, copy=False) @ block.T) @ block
-            return product * size**2 - x_sums * np.vecdot(x_means, W)[:, None]
+                    _add_rows((factor[fits] @ block.T) @ block, fits, product)
+            return np.float64(size**2) * product - x_sums * np.vecdot(x_means, W)[:, None]
 
         rotations, loadings = np.zeros((2, n_fits, n_components, p))
         y_loadings, makeup = (
             np.zeros((n_fits, n_components)),
             np.zeros((n_fits, *[n_components] * 2)),
         )
-        first, rough = np.linalg.norm(covariance, axis=1), rough and n_fits > FEW_FITS
+        first = np.linalg.norm(covariance, axis=1)
+        rough = rough and all(len(block) < p for block in condensed)  # X'X always needs double
         for a in range(n_components):
             left = np.linalg.norm(covariance, axis=1)
-            if rough and (left <= SETTLED * first).all():  # X'X, unlike rows, always needs double
-                condensed = tuple(b if len(b) == p else b.astype(np.float32) for b in condensed)
+            if rough and (left <= SETTLED * first).all():
+                condensed = tuple(block.astype(np.float32) for block in condensed)
                 rough = False
             shrink = 1 / np.where(left > COVARIANCE_FLOOR * first, left, np.inf)
             direction = covariance * shrink[:, None]
@@ -100,7 +102,8 @@ class BlockFits:
             square = np.vecdot(rotation, loading)
             alive = square > SCORE_FLOOR * size**2 * np.vecdot(rotation, rotation)
             scale = np.where(alive, square, np.inf)[:, None] ** -0.5
-            rotations[:, a], loadings[:, a] = rotation * scale, loading * scale
+            np.multiply(rotation, scale, out=rotations[:, a])
+            np.multiply(loading, scale, out=loadings[:, a])
             makeup[:, a] *= scale
             y_loadings[:, a] = np.vecdot(rotations[:, a], covariance)
             covariance -= y_loadings[:, a, None] * loadings[:, a]
@@ -113,36 +116,41 @@ class BlockFits:
 
     def errors(self, f: int, X: Matrix, y: Vector) -> Matrix:
         """Return fit f's prediction minus reference, as (row, component count)."""
-        steps = self.rotations[f].T * self.y_loadings[f]
-        return (
-            np.cumsum(X @ steps - self.x_means[f] @ steps, axis=1) + (self.y_means[f] - y)[:, None]
-        )
+        coefs = np.cumsum(self.rotations[f].T * self.y_loadings[f], axis=1)
+        return X @ coefs + (self.y_means[f] - self.x_means[f] @ coefs) - y[:, None]
 
     def duals(self, X: Matrix, y: Vector, train: Mask) -> Matrix:
         """Return the (fit, row) weights that give the coefficients as `duals @ X`."""
         # Each step's covariance is X' times y less the predictions of the steps before it.
         shares = (self.y_loadings[:, None] @ self.makeup)[:, 0]
         total = shares.sum(axis=1, keepdims=True)
-        taken = (((total - shares.cumsum(axis=1)) * self.y_loadings)[:, None] @ self.rotations)[
-            :, 0
-        ]
-        duals = np.c_[-taken, total] @ np.c_[X, y].T
+        later = (total - shares.cumsum(axis=1)) * self.y_loadings
+        taken = (later[:, None] @ self.rotations)[:, 0]
+        duals = total * y - taken @ X.T
         duals += (np.vecdot(taken, self.x_means) - total[:, 0] * self.y_means)[:, None]
         duals *= train
         return duals
 
 
 @compiled
+def _add_rows(rows: Matrix, fits: Index, product: Matrix) -> None:
+    """Do `product[fits] += rows` without its two copies."""
+    for i, f in enumerate(fits):
+        for j in range(rows.shape[1]):
+            product[f, j] += rows[i, j]
+
+
+@compiled
 def _add_through_rows(X: Matrix, W: Matrix, fits: Index, product: Matrix) -> None:
     """Add W X'X for these fits. Four rows at a time serve them all while in the nearest cache."""
     n, p = X.shape
-    nothing = np.zeros(p)
+    nothing = np.zeros(p, X.dtype)
     for i in range(0, n, 4):
         a, b = X[i], X[i + 1] if i + 1 < n else nothing
         c, d = X[i + 2] if i + 2 < n else nothing, X[i + 3] if i + 3 < n else nothing
         for f in fits:
             w, out = W[f], product[f]
-            sa = sb = sc = sd = 0.0
+            sa = sb = sc = sd = nothing[0]
             for j in range(p):
                 sa, sb = sa + a[j] * w[j], sb + b[j] * w[j]
                 sc, sd = sc + c[j] * w[j], sd + d[j] * w[j]
