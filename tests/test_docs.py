@@ -50,7 +50,9 @@ def test_the_tutorial_flags_the_faulty_scan_alone(tutorial):
     "page", [page for page in PAGES if page != TUTORIAL and examples(page)], ids=lambda p: p.name
 )
 def test_a_pages_examples_run(page, tutorial, tmp_path, monkeypatch):
-    written = shutil.ignore_patterns("check.html", "oil-b.json", "predictions.csv", "leds", "look.html", "to-the-lab.csv")
+    written = shutil.ignore_patterns(
+        "check.html", "oil-b.json", "predictions.csv", "leds", "look.html", "to-the-lab.csv"
+    )
     monkeypatch.chdir(shutil.copytree(tutorial, tmp_path / "work", ignore=written))
     run(page)
 

@@ -50,7 +50,9 @@ def test_several_targets_go_into_one_model_that_predicts_them(cli, fruit):
     table = predictions(cli("predict", "m/model.json", fruit))
     assert np.corrcoef(table["oil"], Y)[0, 1] > 0.95
     np.testing.assert_allclose(
-        table["water"], ws.load("m").predict(ws.read(fruit))["water"], atol=ws.load("m")["water"].rmsecv / 100
+        table["water"],
+        ws.load("m").predict(ws.read(fruit))["water"],
+        atol=ws.load("m")["water"].rmsecv / 100,
     )
 
 

@@ -43,11 +43,26 @@ def test_where_keeps_the_rows_that_meet_every_condition(where, rows):
     assert kept(where=where) == list(ROWS[rows])
 
 
-@pytest.mark.parametrize("text", ["s3\r\ns17\r\n", "\ufeffid;why\ns3;wet\ns17;\n\n", "s3, s17"])
-def test_excluded_ids_come_from_a_list_or_a_file(text, tmp_path):
-    (tmp_path / "out.txt").write_text(text, "utf-8")
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("s3\r\ns17\r\n", "utf-16"),
+        ("id;why\ns3;wet\ns17;\n\n", "utf-8-sig"),
+        ("s3, s17", "utf-8"),
+        ("Sample\ns3\ns17", "utf-8"),
+        ('Spoilt in 2024\n\nlike,ID,why\ns1,s3,"wet,\nsour"\n,s17\n', "utf-8"),
+    ],
+)
+def test_excluded_ids_come_from_a_list_or_a_file(text, encoding, tmp_path):
+    (tmp_path / "out.txt").write_text(text, encoding)
     for exclude in "s3,s17", ["s3", "s17"], tmp_path / "out.txt":
         assert set(ROWS) - set(kept(exclude=exclude)) == {3, 17}
+
+
+def test_a_mistyped_first_id_is_not_taken_for_a_heading(tmp_path):
+    (tmp_path / "out.txt").write_text("s03\ns17\n", "utf-8")
+    with pytest.raises(ws.InputError, match='exclude "s03"'):
+        kept(exclude=tmp_path / "out.txt")
 
 
 @pytest.mark.parametrize(

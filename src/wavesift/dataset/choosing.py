@@ -1,5 +1,7 @@
 """The rows that the user keeps or leaves out: `exclude`, `where` and `split`."""
 
+import csv
+import logging
 import operator
 import re
 from collections.abc import Iterable, Sequence
@@ -16,6 +18,8 @@ from wavesift.dataset.labels import labels as column_of
 from wavesift.errors import InputError, listing, unknown
 from wavesift.spectra import Spectra
 from wavesift.spectra.spectra import folded
+
+log = logging.getLogger("wavesift")
 
 Exclusions = str | PathLike[str] | Iterable[object] | None
 Conditions = str | Sequence[str] | None
@@ -117,11 +121,23 @@ def _ordered(labels: pd.Series, value: str, name: str) -> tuple[pd.Series, Any]:
 
 
 def _listed(path: Path, known: set[str]) -> list[str]:
-    """Return the ids of a file: one a line, or in the first column, perhaps under a heading."""
-    lines = [line.strip() for line in path.read_text("utf-8-sig", "replace").splitlines()]
-    cells = [[line] if line in known else re.split("[,;\t]", line) for line in lines if line]
-    cells = [[cell.strip().strip('"') for cell in row if cell.strip()] for row in cells]
-    rows = [row for row in cells if row]
-    if len(rows) == 1:
-        return rows[0]
-    return [row[0] for number, row in enumerate(rows) if number or row[0] in known]
+    """Return the ids of a file: under the heading "id", or else its first column or only row."""
+    from charset_normalizer import from_bytes
+
+    if (best := from_bytes(path.read_bytes()).best()) is None:
+        raise InputError(f"{path} is not text. Save the ids to exclude as CSV, or one a line.")
+    text = str(best).removeprefix("\ufeff")
+    lines = [f'"{line}"' if line in known else line for line in text.splitlines()]
+    table = csv.reader(lines, delimiter=max(",;\t", key=text.count), skipinitialspace=True)
+    rows = [cells for row in table if any(cells := [cell.strip() for cell in row])]
+    headed = [number for number, row in enumerate(rows) if "id" in map(folded, row)]
+    if headed:
+        column = [folded(cell) for cell in rows[headed[0]]].index("id")
+        names = [row[column] for row in rows[headed[0] + 1 :] if len(row) > column]
+    else:
+        names = rows[0] if len(rows) == 1 else [row[0] for row in rows]
+        if len(rows) > 1 and names[0] not in known and not re.search(r"\d", names[0]):
+            names = names[1:]  # a heading; with a digit, it is more likely a mistyped id
+    if not (names := list(filter(None, names))):
+        log.info(f"{path} lists no ids to exclude.")
+    return names
