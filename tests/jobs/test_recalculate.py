@@ -15,6 +15,7 @@ from examples import as_spectra, bands, on_another_instrument, write
 
 import wavesift as ws
 from wavesift.assessment.division import divide
+from wavesift.dataset.choosing import meeting
 from wavesift.phrasing import phrased
 
 QUICK = {"method": "pls", "preprocess": "none", "jobs": 1}
@@ -41,6 +42,13 @@ def kept(**options):
 )
 def test_where_keeps_the_rows_that_meet_every_condition(where, rows):
     assert kept(where=where) == list(ROWS[rows])
+
+
+@pytest.mark.parametrize(("sign", "days"), [("<=", [1, 2]), (">", [3, 4]), ("=", [2])])
+def test_a_date_stands_for_its_whole_day(sign, days):
+    spectra = as_spectra(X, Y, NM, at=[f"2024-03-0{1 + row // 10} 09:{row:02}" for row in ROWS])
+    rows = meeting(spectra, [f"at{sign}2024-03-02"])
+    assert list(rows) == list(np.isin(1 + ROWS // 10, days))
 
 
 @pytest.mark.parametrize(

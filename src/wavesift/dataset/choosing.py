@@ -25,6 +25,7 @@ Exclusions = str | PathLike[str] | Iterable[object] | None
 Conditions = str | Sequence[str] | None
 
 CONDITION = re.compile(r"(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.*)", re.DOTALL)
+DAY = re.compile(r"\d{4}-\d\d-\d\d")
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -87,6 +88,8 @@ def meeting(spectra: Spectra, conditions: Iterable[str]) -> Mask:
             raise InputError(f'"{condition}" is no condition. Write year=2024, or use !=, < or >.')
         name, sign, value = parts.groups()
         labels = pd.Series(column_of(spectra, name))
+        if DAY.fullmatch(value):  # the whole of that day, not its first instant
+            labels = labels.str.replace(rf"^({DAY.pattern})[T ].*", r"\1", regex=True)
         if sign in ORDERINGS:
             kept &= ORDERINGS[sign](*_ordered(labels, value, name)).to_numpy()
         elif sign == "!=":
