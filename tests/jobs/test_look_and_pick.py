@@ -98,6 +98,13 @@ def test_no_sample_is_picked_twice_and_no_bad_scan(scans):
         ws.pick(scans, 27)
 
 
+def test_an_excluded_sample_does_not_come_back_as_another_of_its_scans(scans):
+    scans.X[1, 4] = np.nan
+    sent = ws.pick(scans, 10)["id"]
+    both = [*sent, *ws.pick(scans, 20, exclude=sent)["id"]]
+    assert len({name.split("_")[0] for name in both}) == 30
+
+
 def test_a_short_list_starts_a_long_one_in_any_order_of_the_rows(scans):
     shuffled = scans.take(np.random.default_rng(0).permutation(90))
     assert list(ws.pick(shuffled, 4)["id"]) == list(ws.pick(scans, 9)["id"][:4])

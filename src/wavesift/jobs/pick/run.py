@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wavesift.arrays import Index, Mask, Matrix
-from wavesift.dataset.choosing import Conditions, Exclusions, LeftOut, without
+from wavesift.dataset.choosing import Conditions, Exclusions, LeftOut, excluded_ids, without
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.partitions import count as count_of
 from wavesift.dataset.partitions import means
@@ -60,7 +60,9 @@ def pick(
     if not 1 <= count <= MOST:
         raise InputError(f"--count must be from 1 to {MOST}, not {count}.")
     left_out: list[LeftOut] = []
-    spectra = whole(narrowed(as_spectra(spectra), ranges, exclude, where, left_out), left_out)
+    spectra = as_spectra(spectra)
+    exclude = _with_replicates(excluded_ids(exclude, spectra), spectra, group)
+    spectra = whole(narrowed(spectra, ranges, exclude, where, left_out), left_out)
     if (full := saturated(spectra.X)).mean() < 0.5:  # or it is the channels that are at fault
         spectra = without(spectra, full, "for being saturated", left_out)
     with one_blas_thread():
@@ -85,6 +87,14 @@ def pick(
     rows = rows[np.unique(data.groups[rows], return_index=True)[1]][picks]
     labels = {name: spectra.labels(name)[rows] for name in spectra.table.columns if name != "id"}
     return pd.DataFrame({"id": spectra.ids[rows], **labels})
+
+
+def _with_replicates(ids: list[str], spectra: Spectra, group: str | None) -> list[str]:
+    """An earlier list names one scan of each sample, and its other scans must not come instead."""
+    if not ids:
+        return ids
+    groups = as_dataset(spectra, group, None).groups
+    return list(spectra.ids[np.isin(groups, groups[pd.Index(spectra.ids).isin(ids)])])
 
 
 def _odd(data: Dataset, new_kinds_wanted: bool) -> Mask:
