@@ -110,6 +110,16 @@ def test_a_short_list_starts_a_long_one_in_any_order_of_the_rows(scans):
     assert list(ws.pick(shuffled, 4)["id"]) == list(ws.pick(scans, 9)["id"][:4])
 
 
+@pytest.mark.parametrize("words", [(), ("--model", "model")])
+def test_each_batch_has_a_pick_before_any_has_two_and_the_list_names_the_file(cli, words):
+    ws.calibrate(as_spectra(X[:30], Y[:30], NM), "oil", method="pls", jobs=1).save("model")
+    files = {"a.csv": range(30, 86), "b.csv": [86, 87], "c.csv": [88], "d.csv": [89]}
+    for name, rows in files.items():
+        write(unlabelled(X[rows], [f"p{row}" for row in rows]), name)
+    run = cli("pick", *files, "--count", 4, "--batch", "file", *words)
+    assert sorted(pd.read_csv(StringIO(run.out))["file"]) == list(files)
+
+
 def test_picked_samples_calibrate_better_than_random_ones():
     def error(pool, rows):
         return np.std(ws.PLS(6, cv=None).fit(pool[0][rows], pool[1][rows]).predict(X) - Y)

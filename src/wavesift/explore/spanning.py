@@ -23,11 +23,17 @@ def tapered(standardised: Matrix, spread: Vector, top: float | None = None) -> M
     return standardised * (spread / (top or spread.max(initial=0.0))) ** TAPER
 
 
-def most_telling(F: Matrix, count: int, known: Matrix | None = None, weight: float = 1.0) -> Index:
+def most_telling(
+    F: Matrix,
+    count: int,
+    known: Matrix | None = None,
+    weight: float = 1.0,
+    batches: Index | None = None,
+) -> Index:
     """Return rows of features, each the one whose lab value would most improve all predictions.
 
     This is greedy I-optimal design for ridge regression. The `known` rows have lab values already,
-    `weight` samples' worth each.
+    `weight` samples' worth each. No batch has a second pick before each has its first.
     """
     size = np.sqrt((F if known is None else known).var(axis=0).sum()) or 1.0
     F = np.c_[F / size, np.ones(len(F))]
@@ -39,10 +45,14 @@ def most_telling(F: Matrix, count: int, known: Matrix | None = None, weight: flo
     moved = F @ covariance  # how each lab value would move the coefficients
     variances, gains = np.vecdot(moved, F) + LAB_ERROR, np.vecdot(moved @ moments, moved)
     picks = np.empty(count, dtype=np.intp)
+    served = np.zeros(len(F), dtype=bool)
     for number in range(count):
         merits = gains / variances
         merits[picks[:number]] = -np.inf
+        if not served.all():
+            merits[served] = -np.inf
         picks[number] = best = merits.argmax()
+        served |= True if batches is None else batches == batches[best]
         step = covariance @ F[best] / np.sqrt(variances[best])
         felt = moments @ step
         along, across = (F @ np.c_[step, covariance @ felt]).T

@@ -8,6 +8,7 @@ import pandas as pd
 from wavesift.arrays import Index, Mask, Matrix
 from wavesift.dataset.choosing import Conditions, Exclusions, LeftOut, excluded_ids, without
 from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.labels import FILE, batch_labels
 from wavesift.dataset.partitions import count as count_of
 from wavesift.dataset.partitions import means
 from wavesift.errors import InputError, expect
@@ -23,6 +24,7 @@ from wavesift.preprocessing import chain
 from wavesift.spectra import Spectra
 from wavesift.spectra.matching import on_axis
 from wavesift.spectra.signal import check_signal
+from wavesift.spectra.spectra import folded
 
 log = logging.getLogger("wavesift")
 
@@ -77,7 +79,7 @@ def pick(
         if data.n_groups < count:
             raise InputError(f"There are {data.n_groups} usable samples, too few to pick {count}.")
         if model is None:
-            picks = most_telling(_described(data), count)
+            picks = most_telling(_described(data), count, batches=_batches(data))
         else:
             picks = _lacking(model, spectra, data, count, interpolate)
     for each in left_out:
@@ -86,6 +88,8 @@ def pick(
     rows = pd.Series(spectra.ids).sort_values(kind="stable").index.to_numpy()
     rows = rows[np.unique(data.groups[rows], return_index=True)[1]][picks]
     labels = {name: spectra.labels(name)[rows] for name in spectra.table.columns if name != "id"}
+    if batch and folded(batch) not in map(folded, [*labels, "id"]):  # the file
+        labels[FILE] = batch_labels(spectra, batch)[rows]
     return pd.DataFrame({"id": spectra.ids[rows], **labels})
 
 
@@ -119,6 +123,11 @@ def _described(data: Dataset) -> Matrix:
     return np.hstack(parts)
 
 
+def _batches(data: Dataset) -> Index:
+    """Return each sample's batch: the first, if it is in several."""
+    return pd.Series(data.batches).groupby(data.groups).min().to_numpy()
+
+
 def _new_to(
     model: Model, spectra: Spectra, group: str | None, interpolate: bool, left_out: list[LeftOut]
 ) -> Spectra:
@@ -137,7 +146,8 @@ def _lacking(model: Model, spectra: Spectra, data: Dataset, count: int, interpol
     for target in model.targets:
         X = target.standardised(on_axis(spectra.X, spectra.axis, target.axis, interpolate))
         new, known = _beside_calibration(target, means(data.groups, target.preprocessed(X)))
-        lists.append(most_telling(new, count, known, target.n_independent / len(known)))
+        weight = target.n_independent / len(known)
+        lists.append(most_telling(new, count, known, weight, _batches(data)))
     return pd.unique(np.ravel(lists, order="F"))[:count]
 
 
