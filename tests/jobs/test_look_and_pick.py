@@ -1,6 +1,8 @@
 """Before there are lab values: looking at the spectra, and choosing what to send to the lab."""
 
 import json
+import re
+import shlex
 from dataclasses import replace
 from io import StringIO
 from pathlib import Path
@@ -118,6 +120,13 @@ def test_each_batch_has_a_pick_before_any_has_two_and_the_list_names_the_file(cl
         write(unlabelled(X[rows], [f"p{row}" for row in rows]), name)
     run = cli("pick", *files, "--count", 4, "--batch", "file", *words)
     assert sorted(pd.read_csv(StringIO(run.out))["file"]) == list(files)
+
+
+def test_picks_with_a_lab_value_are_noted_with_the_option_that_avoids_them(cli):
+    write(as_spectra(X, np.where(np.arange(90) < 80, Y, np.nan), NM), "a.csv")
+    option = shlex.split(re.search("--where .*", cli("pick", "a.csv", "--count", 9).err)[0])
+    run = cli("pick", "a.csv", "--count", 9, *option)
+    assert pd.read_csv(StringIO(run.out))["oil"].isna().all() and "--where" not in run.err
 
 
 def test_picked_samples_calibrate_better_than_random_ones():

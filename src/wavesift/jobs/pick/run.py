@@ -17,8 +17,10 @@ from wavesift.explore.scans import saturated, shape_view, spiky
 from wavesift.explore.spanning import features, most_telling, tapered
 from wavesift.io.inputs import Table, as_spectra
 from wavesift.jobs.scans import as_dataset, narrowed, whole
+from wavesift.jobs.wording import as_word
 from wavesift.model.model import Model
 from wavesift.model.target import TargetModel
+from wavesift.phrasing import phrased
 from wavesift.pls.compiling import one_blas_thread
 from wavesift.preprocessing import chain
 from wavesift.spectra import Spectra
@@ -87,10 +89,20 @@ def pick(
     # A sample goes by its first id, whichever of its scans came first in the table.
     rows = pd.Series(spectra.ids).sort_values(kind="stable").index.to_numpy()
     rows = rows[np.unique(data.groups[rows], return_index=True)[1]][picks]
+    _note_lab_values(spectra, rows)
     labels = {name: spectra.labels(name)[rows] for name in spectra.table.columns if name != "id"}
     if batch and folded(batch) not in map(folded, [*labels, "id"]):  # the file
         labels[FILE] = batch_labels(spectra, batch)[rows]
     return pd.DataFrame({"id": spectra.ids[rows], **labels})
+
+
+def _note_lab_values(spectra: Spectra, rows: Index) -> None:
+    """A column of numbers that only some samples have is likely what the lab has sent so far."""
+    for name, column in spectra.table.select_dtypes("number").items():
+        if column.isna().any() and (done := column.iloc[rows].count()):
+            said = f"The {name} of {done} of the picks is known already."
+            log.info(phrased(f"{said} To pick only others, give --where {as_word(f'{name}=')}"))
+            return
 
 
 def _with_replicates(ids: list[str], spectra: Spectra, group: str | None) -> list[str]:
