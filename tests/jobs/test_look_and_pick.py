@@ -45,6 +45,22 @@ def test_odd_duplicate_stray_and_broken_scans_are_each_named(scans):
         assert words in survey.summary()
 
 
+def test_following_the_advice_on_odd_scans_gives_a_clean_page(cli, scans):
+    scans.X[4, 50] += 0.5
+    write(scans, "a.csv")
+    said = cli("inspect", "a.csv", "--report", "a.html").out
+    assert "No duplicate" not in said
+    cli("inspect", "a.csv", "--report", "b.html", *shlex.split(re.search("--exclude .*", said)[0]))
+    page = Path("b.html").read_text("utf-8")
+    assert "verdict good" in page and "Left out 1 of 90 spectra as asked" in page
+
+
+def test_the_page_names_a_step_between_detectors_until_it_is_spliced():
+    stepped = unlabelled(X + 0.3 * (np.arange(120) >= 60))
+    assert f"step at {NM[59]:.6g} nm" in ws.inspect(stepped).page()
+    assert "step at" not in ws.inspect(stepped, preprocess="splice,snv").page()
+
+
 def test_the_suggested_range_leaves_out_the_noisy_the_saturated_and_the_empty(cli):
     spoilt = X.copy()
     spoilt[:, -12:] += np.random.default_rng(0).normal(0, 0.1, (90, 12))
@@ -54,7 +70,8 @@ def test_the_suggested_range_leaves_out_the_noisy_the_saturated_and_the_empty(cl
     ranges = json.loads(cli("inspect", "a.csv", "--report", "a.html", "--json").out)["range"]
     kept = ws.Axis.of(NM).within(ranges)
     assert not kept[np.r_[:2, 47:54, -11:0]].any() and kept[np.r_[2:44, 58:105]].all()
-    assert f"--range {ranges}" in Path("a.html").read_text("utf-8")
+    page = Path("a.html").read_text("utf-8")
+    assert f"--range {ranges}" in page and "--exclude" not in page
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from wavesift.dataset.choosing import LeftOut
     from wavesift.io.csv_writer import write_csv
-    from wavesift.jobs.inspect.contents import clean_table, facts, in_words
+    from wavesift.jobs.inspect.contents import clean_table, facts, faults_in_words, in_words
     from wavesift.jobs.scans import narrowed
 
     for name in "colour", "preprocess", "group", "batch":
@@ -38,14 +38,14 @@ def run(args: Namespace) -> None:
     for each in left_out:
         console.note(str(each))
     found = facts(spectra)
-    said = in_words(spectra, found)
+    faults = faults_in_words(spectra, found)
     if args.report:
         from wavesift.jobs.inspect.run import inspect
 
         view = {"colour": args.colour, "preprocess": args.preprocess or "auto"}
         survey = inspect(given, **view, **options.choosing_options(args))
         replace(survey, command=console.command_line(args.words)).save(args.report, args.force)
-        found, said = found | survey.record(), f"{said}\n\n{survey.summary()}"
+        found, faults = found | survey.record(), f"\n{survey.summary()}"
     if args.out:
         with delivery.output_file(args.out) as file:
             write_csv(clean_table(spectra), file)
@@ -54,4 +54,4 @@ def run(args: Namespace) -> None:
     if args.json:
         console.emit(found)
     else:
-        console.say(said)
+        console.say(f"{in_words(spectra, found)}\n{faults}")

@@ -5,12 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wavesift.arrays import Matrix, Texts
 from wavesift.errors import InputError, listing
 from wavesift.explore.scans import duplicates, saturated
 from wavesift.io.readers.roles import is_measured
 from wavesift.preprocessing.baselines import Splice
 from wavesift.spectra import Axis, Spectra
 from wavesift.spectra.column import spelled
+
+MOST_SPECTRA = 200  # enough to find a step
 
 
 def facts(spectra: Spectra) -> dict[str, Any]:
@@ -19,8 +22,6 @@ def facts(spectra: Spectra) -> dict[str, Any]:
     is_whole = np.isfinite(X).all(axis=1)
     is_flat = is_whole & (X.max(axis=1) == X.min(axis=1)) & (X.shape[1] > 1)
     is_constant = (np.fmax.reduce(X) == np.fmin.reduce(X)) & (len(X) > 2)
-    some = X[np.flatnonzero(is_whole)[:200]]
-    joins = Splice().learn(some, spectra.axis).joins if len(some) else ()
     columns = {name: _column(spectra, name) for name in spectra.table.columns}
     return {
         "n_spectra": len(X),
@@ -37,26 +38,31 @@ def facts(spectra: Spectra) -> dict[str, Any]:
         "saturated": ids[saturated(X) & ~is_flat].tolist(),
         "incomplete": ids[~is_whole].tolist(),
         "constant_channels": spectra.axis[is_constant].tolist(),
-        "steps": [spectra.axis[join - 1].item() for join in joins],
+        "steps": steps(X[np.flatnonzero(is_whole)[:MOST_SPECTRA]], spectra.axis),
         "notes": list(spectra.notes),
     }
 
 
 def in_words(spectra: Spectra, found: dict[str, Any]) -> str:
-    """Return the facts as a few lines."""
+    """Return the sizes and the columns as a few lines."""
     count = "1 spectrum" if len(spectra) == 1 else f"{len(spectra):,} spectra"
     if found["n_samples"] < len(spectra):
         count += f" of {found['n_samples']:,} samples (rows that share an id are replicates)"
     lines = [f"{count}, {spectra.axis}, {spectra.signal or 'kind of signal not stated'}."]
-    lines.append(f"Ids: {listing(names := dict.fromkeys(spectra.ids), 5)}.")
+    lines.append(f"Ids: {listing(dict.fromkeys(spectra.ids), 5)}.")
     lines.append("Columns:" if found["columns"] else "No lab values; --reference adds them.")
     width = max(map(len, found["columns"]), default=0)
     for name, column in list(found["columns"].items())[:60]:
         lines.append(f"  {name:<{width}}  {_column_in_words(column)}")
+    return "\n".join(lines)
+
+
+def faults_in_words(spectra: Spectra, found: dict[str, Any]) -> str:
+    """Return what looks wrong, a line for each kind."""
     constant = np.isin(spectra.axis.values, found["constant_channels"])
     warnings = {
         "Identical spectra": [" = ".join(group[:6]) for group in found["duplicates"]],
-        "Named like dark or white scans": [name for name in names if not is_measured(name)],
+        "Named like dark or white scans": blanks(spectra.ids),
         "Flat scans": found["flat"],
         "Saturated scans": found["saturated"],
         "Spectra with missing values": found["incomplete"],
@@ -65,8 +71,18 @@ def in_words(spectra: Spectra, found: dict[str, Any]) -> str:
     said = [
         f"{kind} ({len(some)}): {listing(some, 12)}." for kind, some in warnings.items() if some
     ]
-    said += [_steps_in_words(spectra.axis, found["steps"])] if found["steps"] else []
-    return "\n".join(lines + (said or ["No duplicate, flat, saturated or incomplete scans."]))
+    said += steps_in_words(spectra.axis, found["steps"])
+    return "\n".join(said or ["No duplicate, flat, saturated or incomplete scans."])
+
+
+def blanks(ids: Texts) -> list[str]:
+    return [name for name in dict.fromkeys(ids) if not is_measured(name)]
+
+
+def steps(X: Matrix, axis: Axis) -> list[float]:
+    """Return the positions after which complete spectra jump."""
+    joins = Splice().learn(X[:MOST_SPECTRA], axis).joins if len(X) else ()
+    return [axis[join - 1].item() for join in joins]
 
 
 def clean_table(spectra: Spectra) -> pd.DataFrame:
@@ -99,8 +115,9 @@ def _column_in_words(column: dict[str, Any]) -> str:
     return f"{text}. {column['fault']}" if "fault" in column else text
 
 
-def _steps_in_words(axis: Axis, steps: list[float]) -> str:
-    return (
-        f"The spectra step at {listing(axis.label(x, x) for x in steps)}, as where detectors meet. "
-        "Smoothing and derivatives would spread a step; start --preprocess with splice to close it."
-    )
+def steps_in_words(axis: Axis, places: list[float]) -> list[str]:
+    return [
+        f"The spectra step at {listing(axis.label(x, x) for x in places)}, as where detectors "
+        "meet. Smoothing and derivatives would spread a step; start --preprocess with splice to "
+        "close it."
+    ] * bool(places)

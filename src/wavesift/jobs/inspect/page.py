@@ -29,7 +29,7 @@ def render(survey: Survey) -> str:
         odd=odd,
         files=file_checksums(survey.spectra.sources),
         values=[_spread(name, values) for name, values in _lab_values(survey).items()],
-        checksums={"the spectra": digest([survey.data.axis.values, survey.data.X])},
+        checksums={"this page": digest([survey.data.axis.values, survey.data.X])},
     )
 
 
@@ -96,7 +96,10 @@ def _scans(survey: Survey) -> Iterator[Chart]:
     row, order = np.arange(1.0, len(ids) + 1), Scale("Scan, in the order of the table", whole=True)
     if survey.oddness:
         dots = [Level(y=1, colour=INK), *marks(row, survey.oddness.misfit, survey.odd, "Odd")]
-        caption = "How much of each scan the other samples' spectra cannot reproduce."
+        caption = (
+            "How much of each scan the other samples' spectra cannot reproduce. The line is the "
+            "usual misfit, not a limit: only ringed scans are odd."
+        )
         panel = Panel(Scale("Misfit, over the usual", log=True), dots)
         yield Chart("misfit", "Odd scans", caption, order, [panel])
     if not np.isnan(survey.straying).all():

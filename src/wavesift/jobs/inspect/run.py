@@ -30,7 +30,7 @@ class Inspection(Survey, Findings):
 
     def summary(self) -> str:
         """Return the findings in words."""
-        return lay_out("Spectra", self.verdict(), self.facts(), self.findings())
+        return lay_out("Spectra", self.verdict(), self.facts(), self.notes())
 
     def _charts(self, target: str | None) -> list[Chart]:
         return charts(self)
@@ -63,11 +63,11 @@ def inspect(
 
     The other parameters are those of `calibrate`.
     """
-    left_out: list[LeftOut] = []
+    left_out, unusable = list[LeftOut](), list[LeftOut]()
     given = narrowed(as_spectra(spectra), ranges, exclude, where, left_out)
     if not (present := np.mean(~np.isfinite(given.X), axis=0) <= OFTEN).any():
         raise InputError("Every channel is missing in many of the spectra.")
-    sound = whole(replace(given, X=given.X[:, present], axis=given.axis.take(present)), left_out)
+    sound = whole(replace(given, X=given.X[:, present], axis=given.axis.take(present)), unusable)
     data, levels = as_dataset(sound, group, batch), np.zeros(len(given.axis))
     with one_blas_thread():
         levels[present] = noise(data.X[order := data.ordered()], data.axis)
@@ -78,6 +78,5 @@ def inspect(
             oddness = odd_spectra(data.X[order], data.groups[order], seed=0).take(order.argsort())
     colouring = Colouring.of(sound, name) if (name := colour or batch) else None
     poor = poor_channels(given.X, levels)
-    return Inspection(
-        sound, data, Z, domain, oddness, given.axis, levels, poor, tuple(left_out), colouring
-    )
+    gone = tuple(left_out), tuple(unusable)
+    return Inspection(sound, data, Z, domain, oddness, given.axis, levels, poor, *gone, colouring)

@@ -14,12 +14,16 @@ from wavesift.errors import counted, listing
 from wavesift.explore.channels import ranges_without
 from wavesift.explore.odd_spectra import Oddness
 from wavesift.explore.scans import duplicates, saturated, spiky
+from wavesift.jobs.inspect.contents import blanks, steps, steps_in_words
+from wavesift.jobs.wording import as_word
 from wavesift.model.domain import Domain
 from wavesift.preprocessing import chain
+from wavesift.preprocessing.baselines import Splice
 from wavesift.report.colours import Colouring
 from wavesift.spectra import Axis, Spectra
 
 STRAYING = 4.0  # times the usual distance of a scan from its sample's mean
+MOST_NAMED = 30  # ids in an option that is to be pasted
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,7 +36,8 @@ class Survey:
     axis: Axis  # every channel, as the rest of these fields have them
     noise: Vector
     poor: dict[str, Mask]
-    left_out: tuple[LeftOut, ...]
+    left_out: tuple[LeftOut, ...]  # as the user asked
+    unusable: tuple[LeftOut, ...]
     colouring: Colouring | None
     command: str | None = None  # or the Python call, that made it
 
@@ -71,10 +76,13 @@ class Survey:
     def findings(self) -> list[str]:
         """Return what should be looked into, a sentence each."""
         ids, axis = self.data.ids, self.axis
-        kinds = {
+        faulty = {
             "Odd scans": list(ids[self.odd]),
             "Scans with a spike or much noise": list(ids[spiky(self.data.X)]),
             "Saturated scans": list(ids[saturated(self.data.X)]),
+            "Named like dark or white scans": blanks(ids),
+        }
+        kinds = faulty | {
             "Scans far from their replicates": list(ids[self.strays]),
             "Identical spectra": [" = ".join(names[:6]) for names in duplicates(self.data.X, ids)],
         }
@@ -85,9 +93,21 @@ class Survey:
         said = [
             f"{kind} ({len(some)}): {listing(some, 12)}." for kind, some in kinds.items() if some
         ]
-        if self.ranges:
+        said += [str(each) for each in self.unusable]
+        if self.ranges:  # first, since poor channels make sound scans look faulty
             said.append(f"To leave those ranges out, give --range {self.ranges}")
-        return said + [str(each) for each in self.left_out]
+        elif names := list(dict.fromkeys(name for some in faulty.values() for name in some)):
+            option = as_word(",".join(names)) if len(names) <= MOST_NAMED else "FILE"
+            said.append(
+                f"To leave out {counted(len(names), 'suspect id')}, give --exclude {option}"
+            )
+        if not any(isinstance(step, Splice) for step in self.domain.steps):
+            said += steps_in_words(axis, steps(self.data.X, self.data.axis))
+        return said
+
+    def notes(self) -> list[str]:
+        """Return the findings, and what the user left out."""
+        return self.findings() + [str(each) for each in self.left_out]
 
     def verdict(self) -> str:
         if self.findings():
@@ -98,7 +118,7 @@ class Survey:
         """Return the figures, each under its label."""
         data = self.data
         rows = {
-            "Data": f"{len(data):,} spectra of {counted(data.n_samples, 'sample')}, {self.axis}",
+            "Data": f"{len(data)} spectra of {counted(data.n_samples, 'sample')}, {self.axis}",
             "Shown with": chain.describe(self.domain.steps),
         }
         if not np.isnan(self.straying).all():
