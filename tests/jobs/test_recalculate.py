@@ -15,7 +15,7 @@ from examples import as_spectra, bands, on_another_instrument, write
 
 import wavesift as ws
 from wavesift.assessment.division import divide
-from wavesift.dataset.choosing import meeting
+from wavesift.dataset.choosing import excluded_ids, meeting
 from wavesift.phrasing import phrased
 
 QUICK = {"method": "pls", "preprocess": "none", "jobs": 1}
@@ -65,6 +65,13 @@ def test_excluded_ids_come_from_a_list_or_a_file(text, encoding, tmp_path):
     (tmp_path / "out.txt").write_text(text, encoding)
     for exclude in "s3,s17", ["s3", "s17"], tmp_path / "out.txt":
         assert set(ROWS) - set(kept(exclude=exclude)) == {3, 17}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_short_list_of_ids_keeps_its_accents(encoding, tmp_path):
+    (tmp_path / "out.txt").write_text("é12\né34", encoding)
+    spectra = ws.Spectra(X, NM, [f"é{row}" for row in ROWS])
+    assert excluded_ids(tmp_path / "out.txt", spectra) == ["é12", "é34"]
 
 
 def test_a_mistyped_first_id_is_not_taken_for_a_heading(tmp_path):

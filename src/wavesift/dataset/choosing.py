@@ -1,5 +1,6 @@
 """The rows that the user keeps or leaves out: `exclude`, `where` and `split`."""
 
+import codecs
 import csv
 import logging
 import operator
@@ -125,11 +126,13 @@ def _ordered(labels: pd.Series, value: str, name: str) -> tuple[pd.Series, Any]:
 
 def _listed(path: Path, known: set[str]) -> list[str]:
     """Return the ids of a file: under the heading "id", or else its first column or only row."""
-    from charset_normalizer import from_bytes
-
-    if (best := from_bytes(path.read_bytes()).best()) is None:
+    data = path.read_bytes()
+    try:  # a few ids are too short for an encoding to be detected
+        text = data.decode("utf-16" if data.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig")
+    except UnicodeError:
+        text = data.decode("cp1252", "replace")
+    if "\0" in text:
         raise InputError(f"{path} is not text. Save the ids to exclude as CSV, or one a line.")
-    text = str(best).removeprefix("\ufeff")
     lines = [f'"{line}"' if line in known else line for line in text.splitlines()]
     table = csv.reader(lines, delimiter=max(",;\t", key=text.count), skipinitialspace=True)
     rows = [cells for row in table if any(cells := [cell.strip() for cell in row])]
