@@ -85,6 +85,13 @@ def test_any_column_colours_every_point_once(column, n_colours):
     assert (len(sizes), sum(sizes)) == (n_colours, 90)
 
 
+@pytest.mark.parametrize("values", [np.arange(90) % 15, np.arange(90) % 15 / 10, [2.5] * 90, Y])
+def test_a_histogram_has_every_sample_and_no_peaks_from_rounding(values):
+    heights = ws.inspect(unlabelled(urea=values)).plot("values_1").axes[0].lines[0].get_ydata()
+    counts = heights[1:-1:2]
+    assert counts.sum() == 90 and (values is Y or len(set(counts[:-1])) <= 1)
+
+
 @pytest.mark.parametrize(("n", "p"), [(1, 120), (2, 1), (9, 3)])
 def test_a_few_spectra_or_channels_still_give_a_page(n, p):
     assert "<figure" in ws.inspect(ws.Spectra(X[:n, :p], NM[:p])).page()

@@ -52,10 +52,11 @@ def _spectra(survey: Survey) -> Chart:
 
     def lines(X: Matrix) -> list[Mark]:
         styles = [colouring.style(row) if colouring else {"colour": BLUE} for row in rows]
-        odd = {"colour": RED, "label": "Odd", "dashed": True}
+        odd = {"colour": RED, "label": "Odd", "dashed": True, "width": 1.4}
         shown = [*zip(rows, styles, strict=True), *((row, odd) for row in survey.odd[:SHOWN_ODD])]
         return [
-            along(data.axis, X[row], width=0.6, name=data.ids[row], **style) for row, style in shown
+            along(data.axis, X[row], name=data.ids[row], **{"width": 0.6} | style)
+            for row, style in shown
         ]
 
     panels = [Panel(Scale("As measured"), lines(data.X), 230)]
@@ -130,7 +131,12 @@ def _spread(name: str, values: Vector) -> dict[str, str]:
 
 
 def _histogram(number: int, name: str, values: Vector) -> Chart:
-    counts, edges = np.histogram(values, min(max(round(len(values) ** 0.5), 5), 30))
+    # Rounded values would heap up in the bins that happen to hold one more of their steps.
+    span, n_bins = np.ptp(values) or 1.0, min(max(round(len(values) ** 0.5), 5), 30)
+    step = max(np.diff(np.unique(values)).min(initial=span), 1e-6 * span)
+    width = step * np.ceil(span / n_bins / step)
+    edges = values.min() - step / 2 + width * np.arange((np.ptp(values) + step / 2) // width + 2)
+    counts = np.histogram(values, edges)[0]
     outline = Line(edges.repeat(2), np.r_[0, counts.repeat(2), 0].astype(float))
     panel = Panel(Scale("Samples", whole=True, include=[0]), [outline], 150)
     caption = "A calibration holds only where there are samples."
