@@ -131,6 +131,12 @@ def test_an_excluded_sample_does_not_come_back_as_another_of_its_scans(scans):
     assert len({name.split("_")[0] for name in both}) == 30
 
 
+def test_ids_that_are_taken_for_replicates_are_noted_and_can_be_parted(cli, scans):
+    write(scans, "a.csv")
+    assert "90 ids are taken for 30 samples" in cli("pick", "a.csv", "--count", 40).err
+    assert cli("pick", "a.csv", "--count", 40, "--group", "id").out.count("\n") == 41
+
+
 def test_a_short_list_starts_a_long_one_in_any_order_of_the_rows(scans):
     shuffled = scans.take(np.random.default_rng(0).permutation(90))
     assert list(ws.pick(shuffled, 4)["id"]) == list(ws.pick(scans, 9)["id"][:4])

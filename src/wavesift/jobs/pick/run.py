@@ -77,7 +77,10 @@ def pick(
         data = as_dataset(spectra, group, batch)
         data, spectra = data.take(order := data.ordered()), spectra.take(order)
         odd = _odd(data, new_kinds_wanted=model is not None)
-        data, spectra = data.take(~odd), without(spectra, odd, "for being odd", left_out)
+        data, spectra = data.take(~odd), without(spectra, odd, "for being odd or extreme", left_out)
+        if not group and data.n_groups < (n_ids := len(set(data.ids))):
+            said = f"{n_ids} ids are taken for {data.n_groups} samples, some with several scans."
+            log.info(phrased(f"{said} If each id is a sample of its own, give --group id"))
         if data.n_groups < count:
             raise InputError(f"There are {data.n_groups} usable samples, too few to pick {count}.")
         if model is None:
