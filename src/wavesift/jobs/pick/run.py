@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wavesift.arrays import Index, Mask, Matrix
+from wavesift.compiling import one_blas_thread
 from wavesift.dataset.choosing import Conditions, Exclusions, LeftOut, excluded_ids, without
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.labels import FILE, batch_labels
@@ -21,7 +22,6 @@ from wavesift.jobs.wording import as_word
 from wavesift.model.model import Model
 from wavesift.model.target import TargetModel
 from wavesift.phrasing import phrased
-from wavesift.pls.compiling import one_blas_thread
 from wavesift.preprocessing import chain
 from wavesift.spectra import Spectra
 from wavesift.spectra.matching import on_axis
