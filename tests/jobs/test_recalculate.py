@@ -239,3 +239,22 @@ def test_spectra_draw_themselves():
     X = np.arange(12.0).reshape(3, 4)
     (axes,) = ws.Spectra(X, [1300, 1200, 1100, 1000]).plot().axes
     assert [line.get_ydata().tolist() for line in axes.lines] == X[:, ::-1].tolist()
+
+
+def test_a_frames_whole_number_ids_come_back_so(result):
+    frame = pd.DataFrame(X, columns=NM).assign(id=ROWS + 100)
+    assert frame["id"].isin(ws.pick(frame, 5, exclude=100)["id"]).sum() == 5
+    assert len(frame.merge(result.model.predict(frame), on="id")) == len(frame)
+
+
+def test_compare_takes_frames_and_says_when_the_test_set_fares_worse(tmp_path):
+    frame = pd.DataFrame(X, columns=NM).assign(oil=Y + 5 * (ROWS >= 30), late=ROWS // 30)
+    options = {"split": "late=1", "preprocess": "none", "repeats": 1, "jobs": 1}
+    said = " ".join(ws.compare(frame, "oil", "vip", **options).summary().split())
+    assert "from 10 test spectra" in said
+    assert "times its RMSECV" in said
+
+
+def test_a_list_of_exclusions_is_among_the_signed_files(tmp_path):
+    (listed := tmp_path / "drop.txt").write_text(SPECTRA.ids[3])
+    assert str(listed) in ws.calibrate(SPECTRA, "oil", exclude=listed, **QUICK).files

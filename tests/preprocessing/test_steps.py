@@ -146,6 +146,12 @@ def test_splice_closes_each_spectrums_own_steps_and_leaves_a_spike_and_clean_spe
     np.testing.assert_array_equal(through("splice", clean, nm), clean)
 
 
+def test_a_harmless_kink_is_no_join_however_many_spectra_have_it():
+    X, nm = np.ones((900, 100)) + 0.0005 * (np.arange(100) >= 50), np.arange(100.0)
+    (learned,), _ = chain.learn(chain.parse("splice"), X, ws.Axis.of(nm))
+    assert learned.joins == ()
+
+
 def test_splice_finds_the_detectors_of_a_field_spectrometer(shared):
     spectra = ws.read(shared / "files/asd/splice_step.asd")
     (learned,), _ = chain.learn(chain.parse("splice"), spectra.X, spectra.axis)

@@ -10,6 +10,7 @@ from wavesift.arrays import Index, Vector
 from wavesift.assessment.nested import HeldOut
 from wavesift.dataset.partitions import count, means
 
+CLEARLY_LARGER = 1.5  # times the cross-validated error: a test set that is seldom so by luck
 Verdict = Literal["no signal", "helped", "no clear difference", "hurt"]
 
 USELESS_Q2 = 0.05

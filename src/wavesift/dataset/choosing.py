@@ -22,7 +22,7 @@ from wavesift.spectra.spectra import folded
 
 log = logging.getLogger("wavesift")
 
-Exclusions = str | PathLike[str] | Iterable[object] | None
+Exclusions = str | int | PathLike[str] | Iterable[object] | None
 Conditions = str | Sequence[str] | None
 
 CONDITION = re.compile(r"(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.*)", re.DOTALL)
@@ -65,20 +65,29 @@ def chosen(
 
 def excluded_ids(exclude: Exclusions, *among: Spectra | None) -> list[str]:
     """Return the ids that are named, in lists with commas or in files. Each must exist."""
-    if exclude is None:
-        return []
     known = {name for spectra in among if spectra is not None for name in spectra.ids}
     names = []
-    for item in map(str, [exclude] if isinstance(exclude, str | PathLike) else exclude):
+    for item in _items(exclude):
         if item in known:
             names.append(item)
-        elif len(item) < 256 and Path(item).is_file():
+        elif listed_in(item):
             names += _listed(Path(item), known)
         else:
             names += [name.strip() for name in item.split(",") if name.strip()]
     if stray := [name for name in names if name not in known]:
         raise unknown("sample or file to exclude", stray[0], sorted(known))
     return names
+
+
+def listed_in(exclude: Exclusions) -> list[str]:
+    """Return the files among what is to be excluded."""
+    return [item for item in _items(exclude) if len(item) < 256 and Path(item).is_file()]
+
+
+def _items(exclude: Exclusions) -> list[str]:
+    if isinstance(exclude, Iterable) and not isinstance(exclude, str):
+        return [str(item) for item in exclude]
+    return [] if exclude is None else [str(exclude)]
 
 
 def meeting(spectra: Spectra, conditions: Iterable[str]) -> Mask:

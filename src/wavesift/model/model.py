@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from wavesift.dataset.labels import FILE, labels
 from wavesift.errors import InputError, listing
-from wavesift.io.inputs import Table, as_spectra
+from wavesift.io.inputs import Table, as_spectra, ids_like
 from wavesift.io.output import atomic
 from wavesift.model import json_format
 from wavesift.model.domain import Distances
@@ -75,9 +75,9 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         that cannot be predicted has only flags. The columns `keep` are carried along, and so is
         "file" if files share ids. `distances` adds those behind the flags, each over its limit.
         """
-        spectra = self._as_spectra(spectra)
+        given, spectra = spectra, self._as_spectra(spectra)
         check_signal(spectra, self)
-        table: dict[str, np.ndarray] = {"id": spectra.ids}
+        table: dict[str, np.ndarray] = {"id": ids_like(given, spectra)}
         for target in self.targets:
             predicted, margin, found, flags = target.assess(spectra, interpolate)
             columns = predicted, predicted - margin, predicted + margin, in_words(flags)

@@ -89,7 +89,8 @@ class Splice(Step, frozen=True, tag="splice"):
         sizes = np.zeros(len(axis))
         for part in axis.segments:
             third = np.diff(X[:, part], 3)
-            sizes[part][2 : 2 + third.shape[1]] = np.sqrt(np.einsum("ij,ij->j", third, third))
+            squares = np.einsum("ij,ij->j", third, third) / len(X)
+            sizes[part][2 : 2 + len(squares)] = np.sqrt(squares)
         around = np.lib.stride_tricks.sliding_window_view(np.pad(sizes, NEARBY), 2 * NEARBY + 1)
         usual = np.delete(around, [NEARBY - 1, NEARBY, NEARBY + 1], axis=1).max(axis=1)
         beside = around[:, [NEARBY - 1, NEARBY + 1]].max(axis=1)

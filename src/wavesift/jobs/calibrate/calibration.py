@@ -14,7 +14,7 @@ from wavesift.assessment.division import Division
 from wavesift.assessment.nested import HeldOut, Nested
 from wavesift.assessment.screening import Screening, screen
 from wavesift.assessment.splitters import by_sample, outer_folds
-from wavesift.assessment.verdict import Verdict, has_signal, judge
+from wavesift.assessment.verdict import CLEARLY_LARGER, Verdict, has_signal, judge
 from wavesift.dataset.dataset import Dataset
 from wavesift.jobs.calibrate.bands import Band, main_bands
 from wavesift.methods.fit import Fit
@@ -84,14 +84,15 @@ class Calibration:
 
     @property
     def spread(self) -> float:
-        """Of the lab values: the error of guessing."""
-        return float(self.within.among(self.sound).response.loss_of_guessing ** 0.5)
+        """The standard deviation of the lab values; for an aimed model, of its batch's."""
+        values = self.judged.response.values
+        return float(values.std(ddof=min(1, len(values) - 1)))
 
     @property
     def error_in_use(self) -> float:
         """The held-out error, or the test set's if that is clearly larger."""
         error = self.judged.rmse
-        return self.test.rmse if self.test and self.test.rmse > DOMINATED * error else error
+        return self.test.rmse if self.test and self.test.rmse > CLEARLY_LARGER * error else error
 
     @property
     def use(self) -> str:

@@ -29,8 +29,9 @@ def _use(calibration: Calibration) -> str:
     )
     if mistakes := int((~calibration.sound).sum()):
         said += f" That leaves out {counted(mistakes, 'clear mistake')}, named below."
-    if test and calibration.error_in_use > judged.rmse:
-        said += f" On the test set it is {test.rmse:.3g}, and the model is rated by that."
+    if test:
+        rated = ", and the model is rated by that" * (calibration.error_in_use > judged.rmse)
+        said += f" On the test set the error is {test.rmse:.3g}{rated}."
     return said
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from wavesift.assessment.division import divide
 from wavesift.assessment.nested import fold_tasks, nested
 from wavesift.assessment.splitters import by_sample, for_new_samples, outer_folds
-from wavesift.dataset.choosing import Conditions, Exclusions
+from wavesift.dataset.choosing import Conditions, Exclusions, listed_in
 from wavesift.dataset.labels import find_batch
 from wavesift.dataset.scales import Transform
 from wavesift.errors import InputError
@@ -171,5 +171,5 @@ def calibrate(
         axis=spectra.axis,
         targets=tuple(each.model(keywords) for each in calibrations),
     )
-    sources = (*spectra.sources, *(test.sources if test else ()))
+    sources = (*spectra.sources, *(test.sources if test else ()), *listed_in(exclude))
     return Result(tuple(calibrations), model, file_checksums(sources))

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from wavesift.assessment.nested import HeldOut
 from wavesift.errors import counted, listing
 from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.jobs.calibrate.headline import verdict_in_words
@@ -32,12 +33,17 @@ def facts(calibration: Calibration) -> dict[str, str]:
     folds = f'leaving out each "{batch}"' if batch else f"nested in {len(nested.folds)} folds"
     if aim := calibration.recipe.for_batch:
         folds = f'over the {nested.data.n_groups} samples of {batch} "{aim}", each held out'
+    is_full = calibration.recipe.method == "pls" and not calibration.recipe.budget
+
+    def beside_full(held: HeldOut) -> str:
+        return f"{held.rmse:.4g}" + f" (full spectrum {held.rmse_baseline:.4g})" * (not is_full)
+
     rows = {
         "Data": f"{len(calibration.data)} spectra, {fit.axis}",
         **reference_facts(calibration),
         "Method": f"{calibration.recipe.method}{components}{scale}",
         "Preprocessing": own.pop("Preprocessing"),
-        "RMSECV": f"{nested.rmse:.4g} (full spectrum {nested.rmse_baseline:.4g}), {folds}",
+        "RMSECV": f"{beside_full(nested)}, {folds}",
         "Q2": f"{nested.q2:.3f}",
     }
     if suspects := calibration.suspects:
@@ -49,10 +55,7 @@ def facts(calibration: Calibration) -> dict[str, str]:
             f"{within.rmse:.4g} (Q2 {within.q2:.3f}), for new samples of all the known ones"
         )
     if test:
-        rows["RMSEP"] = (
-            f"{test.rmse:.4g} (full spectrum {test.rmse_baseline:.4g}), "
-            f"on {len(test.data)} test spectra"
-        )
+        rows["RMSEP"] = f"{beside_full(test)}, on {len(test.data)} test spectra"
     rows |= own
     rows |= _band_facts(calibration)
     if by_budget := calibration.rmse_by_budget:

@@ -11,7 +11,8 @@ from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.assessment.division import divide
 from wavesift.assessment.nested import HeldOut
 from wavesift.assessment.splitters import Splitter, for_new_samples, outer_folds
-from wavesift.dataset.choosing import Conditions, Exclusions
+from wavesift.assessment.verdict import CLEARLY_LARGER
+from wavesift.dataset.choosing import Conditions, Exclusions, listed_in
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import Folds
 from wavesift.dataset.labels import find_batch
@@ -92,6 +93,7 @@ def compare(
         raise InputError(f"Name at least one method to compare with {BASELINE}.")
     if repeats is not None and not 1 <= repeats <= MOST_REPEATS:
         raise InputError(f"repeats must be from 1 to {MOST_REPEATS}, not {repeats}.")
+    spectra, test = as_spectra(spectra), None if test is None else as_spectra(test)
     budget: dict[str, Any] = dict(zip(SENSOR, (bandwidth, noise, spacing, filters), strict=True))
     budget |= {"max_wavelengths": max_wavelengths, "signal": spectra.signal}
     recipes = [
@@ -109,7 +111,6 @@ def compare(
     if stray := [name for name in settings if name not in names]:
         raise unknown("compared method", stray[0], names)
     workers = Workers(jobs, scheduler, progress)
-    spectra, test = as_spectra(spectra), None if test is None else as_spectra(test)
     division = divide(
         spectra,
         target,
@@ -159,7 +160,7 @@ def compare(
         for name in names
     ]
     entries.sort(key=lambda entry: np.nan_to_num(entry.rmse, nan=np.inf))
-    notes = (*_budget_notes(max_wavelengths, preprocess), *division.notes)
+    notes = (*_budget_notes(max_wavelengths, preprocess), *division.notes, *_test_notes(entries[0]))
     if for_batch:
         notes = f'These errors are for {division.batch} "{for_batch}".', *notes
     elif division.batch:
@@ -175,7 +176,7 @@ def compare(
         len(deals),
         seed,
         notes,
-        (*spectra.sources, *(test.sources if test else ())),
+        (*spectra.sources, *(test.sources if test else ()), *listed_in(exclude)),
     )
 
 
@@ -186,6 +187,16 @@ def _budget_notes(most: int | str | None, preprocess: str) -> Iterator[str]:
     yield f"Every method but {BASELINE} reads {size} of the raw channels, or bands of them."
     for name in skipped_steps(preprocess):
         yield f"{name} reads neighbours that the budget leaves out, so those models skip it."
+
+
+def _test_notes(best: Entry) -> Iterator[str]:
+    if best.test:
+        yield f"RMSEP is from {len(best.test.data)} test spectra, and takes no part in the ranking."
+        if (factor := best.test.rmse / (best.rmse or np.inf)) > CLEARLY_LARGER:
+            yield (
+                f"The test error of {best.method} is {factor:.2g} times its RMSECV, so the test "
+                "samples differ from the others in some way. Expect RMSEP on more like them."
+            )
 
 
 def _deals(data: Dataset, splitter: Splitter, seed: int, repeats: int | None) -> list[Folds]:

@@ -16,7 +16,7 @@ from wavesift.errors import InputError, expect
 from wavesift.explore.odd_spectra import FEWEST_SAMPLES, odd_spectra
 from wavesift.explore.scans import saturated, shape_view, spiky
 from wavesift.explore.spanning import features, most_telling, tapered
-from wavesift.io.inputs import Table, as_spectra
+from wavesift.io.inputs import Table, as_spectra, ids_like
 from wavesift.jobs.scans import as_dataset, narrowed, whole
 from wavesift.jobs.wording import as_word
 from wavesift.model.model import Model
@@ -63,7 +63,7 @@ def pick(
     if not 1 <= count <= MOST:
         raise InputError(f"--count must be from 1 to {MOST}, not {count}.")
     left_out: list[LeftOut] = []
-    spectra = as_spectra(spectra)
+    given, spectra = spectra, as_spectra(spectra)
     exclude = _with_replicates(excluded_ids(exclude, spectra), spectra, group)
     spectra = whole(narrowed(spectra, ranges, exclude, where, left_out), left_out)
     if (full := saturated(spectra.X)).mean() < 0.5:  # or it is the channels that are at fault
@@ -95,7 +95,7 @@ def pick(
     labels = {name: spectra.labels(name)[rows] for name in spectra.table.columns if name != "id"}
     if batch and folded(batch) not in map(folded, [*labels, "id"]):  # the file
         labels[FILE] = batch_labels(spectra, batch)[rows]
-    return pd.DataFrame({"id": spectra.ids[rows], **labels})
+    return pd.DataFrame({"id": ids_like(given, spectra)[rows], **labels})
 
 
 def _note_lab_values(spectra: Spectra, rows: Index) -> None:

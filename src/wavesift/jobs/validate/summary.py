@@ -50,7 +50,8 @@ def _verdict(check: Check) -> str:
         return f"Passed with a warning: {said}. {errors} Watch this at the next check."
     line_mends = found.slope.value > 0 and found.sep_about_line <= found.sep.high
     if faults == ["bias"] or ("slope" in faults and line_mends):
-        cure = f"Find the cause, or try --correct {'slope' if 'slope' in faults else 'bias'}."
+        kind = "slope" if "slope" in faults else "bias"
+        cure = f"Find the cause, or try --correct {kind} --out corrected.json."
     else:
         cure = (
             "A correction cannot mend that: check the instrument and the lab, or calibrate again."
