@@ -1,4 +1,7 @@
-"""Every selector's test error on the outside yardstick, as a ratio to tuned full-spectrum PLS."""
+"""Every selector's test error on the outside yardstick, as a ratio to tuned full-spectrum PLS.
+
+Usage: python benchmarks/selection_accuracy.py [METHOD...]
+"""
 
 import os
 import sys
@@ -12,7 +15,7 @@ from wavesift import Calibrator
 from wavesift.methods.table import METHODS
 
 SHARED = Path(os.environ.get("WAVESIFT_SHARED", Path(__file__).parents[2] / "shared"))
-BUDGETS = 6, 20
+BUDGETS = [*(("mod-vip-mcuve", k) for k in (6, 20, "auto")), ("auto", 20), ("auto", 40)]
 
 
 def predict(model, kept, split):
@@ -31,7 +34,10 @@ if __name__ == "__main__":
     tuned = rivals["tuned_pls"]
     tasks = [list(suite.splits(SHARED / "data", *task)) for task in tuned.index]
     models = {name: Calibrator(name) for name in METHODS if not METHODS[name].robust}
-    models |= {f"--max-wavelengths {k}": Calibrator(max_wavelengths=k) for k in BUDGETS}
+    for method, k in BUDGETS:
+        models[f"{method} --max-wavelengths {k}"] = Calibrator(method, max_wavelengths=k)
+    if wanted := sys.argv[1:]:
+        models = {name: model for name, model in models.items() if name.split()[0] in wanted}
     print("| Method | Score | Median task | Worst task | Median kept |\n|---|---|---|---|---|")
     for name, model in models.items():
         kept = []

@@ -5,7 +5,7 @@ import numpy as np
 from wavesift import Calibrator
 from wavesift.simulation import PAPER_COEFFICIENTS, paper_simulation
 
-METHODS = "mod-vip-mcuve", "mcuve", "vip", "pls", "autoscaled-pls"
+METHODS = "mod-vip-mcuve", "mod-vip-mcuve-plain", "mcuve", "vip", "pls", "autoscaled-pls"
 TRUE = np.array(list(PAPER_COEFFICIENTS)) - 1
 
 

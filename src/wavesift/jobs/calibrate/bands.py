@@ -20,6 +20,7 @@ MOST_BANDS = 8
 GAP = 0.01  # of the axis: runs this close are one absorption band to a chemist
 BY_CHANCE = 0.25  # of the axis may lie "near" a kept channel
 LEAST_LOSS = 0.02  # that is worth calling a need
+NOTABLE_LOSS = 0.1  # too large to dismiss, even where it may be luck
 MOST_ROWS, MOST_COLUMNS = 1000, 250  # of the regression behind the losses; more only cost time
 
 
@@ -30,7 +31,13 @@ class Band:
     n_channels: int  # that the model keeps in it
     frequency: float  # the share of the outer folds that chose it too
     loss: float  # the rise of the held-out error without it, as a share
-    needed: bool  # that rise is beyond luck; otherwise other bands can stand in for it
+    needed: bool  # that rise is beyond luck
+
+    @property
+    def role(self) -> str:
+        if self.needed:
+            return "needed"
+        return "perhaps needed" if self.loss > NOTABLE_LOSS else "others can stand in"
 
 
 def main_bands(fit: Fit, nested: Nested, division: Division, sound: Mask) -> list[Band]:
@@ -57,9 +64,10 @@ def main_bands(fit: Fit, nested: Nested, division: Division, sound: Mask) -> lis
     for run, errors in zip(runs, without, strict=True):
         loss = float(np.sqrt(errors.mean() / whole.mean()) - 1) if whole.any() else 0.0
         excess, margin = mean_and_margin(errors - whole, units)
-        inside = fit.selected[np.isin(np.flatnonzero(fit.support), run)]
         count, needed = int(kept[run[0] : run[-1] + 1].sum()), excess > margin and loss > LEAST_LOSS
-        low, high = inside[[0, -1]].tolist()
+        # A filter's centre may lie between two channels.
+        nearest = np.abs(fit.selected[:, None] - axis[run[[0, -1]]]).argmin(axis=0)
+        low, high = fit.selected[nearest].tolist()
         bands.append(Band(low, high, count, float(frequency[run].mean()), loss, needed))
     return bands
 

@@ -104,6 +104,10 @@ def _over_bands(calibration: Calibration, grounds: Grounds, height: int) -> Char
 
 def _bands(calibration: Calibration) -> list[Mark]:
     fit = calibration.fit
+    if sensor := fit.sensor:
+        offsets = np.abs(fit.axis.values[:, None] - sensor.centres.values)
+        inside = (offsets <= sensor.widths / 2).any(axis=1)
+        return [shade(fit.axis, inside, colour=SKY, label="Band, at half height")]
     if fit.important.all():
         return []
     return [shade(fit.axis, fit.important, colour=SKY, label=fit.important_means)]
@@ -113,6 +117,7 @@ def _few(calibration: Calibration, X: Matrix) -> list[Mark]:
     axis, support = calibration.fit.axis, calibration.fit.support
     if support.all() or support.sum() > FEW_CHANNELS:
         return []
-    places, heights = calibration.selected, np.median(X[:, support], axis=0)
+    places = calibration.selected
+    heights = np.interp(places, axis.values, np.median(X, axis=0))
     names = [axis.label(place, place) for place in places]
     return [Dots(places, heights, names=names, colour=ORANGE, radius=4, label="Kept channel")]

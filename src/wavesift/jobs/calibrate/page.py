@@ -75,7 +75,7 @@ def _bands(calibration: Calibration) -> list[dict[str, str]]:
                 "Channels": str(band.n_channels),
                 "In folds": f"{band.frequency:.0%}",
                 "Error without it": f"{round(100 * band.loss):+d}%",
-                "Role": "needed" if band.needed else "others can stand in",
+                "Role": band.role,
                 "Hint": chemistry.hint(nm[first : last + 1], compounds=band.needed),
             }
         )

@@ -141,7 +141,7 @@ def _band_facts(calibration: Calibration) -> dict[str, str]:
     if needed := [f"{name} ({band.loss:+.0%})" for name, band in main.items() if band.needed]:
         rows["Needed bands"] = f"{', '.join(needed)}; in brackets, the error without each"
     if others := [name for name, band in main.items() if not band.needed]:
-        rows["Stable bands"] = f"{', '.join(others)}; others can stand in for each"
+        rows["Stable bands"] = f"{', '.join(others)}; none alone is clearly needed"
     if not main and "Bands" not in rows:
         rows["Bands"] = "none is stable enough to read anything into"
     return rows

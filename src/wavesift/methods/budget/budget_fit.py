@@ -11,7 +11,7 @@ from wavesift.arrays import Matrix
 from wavesift.dataset.partitions import standard_order
 from wavesift.errors import counted
 from wavesift.methods.fit import Fit, Grounds
-from wavesift.preprocessing.chain import spell
+from wavesift.preprocessing.chain import describe, spell
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +58,11 @@ class BudgetFit(Fit):
     def record(self) -> dict[str, Any]:
         return {"bandwidths": self.sensor.widths.tolist()} if self.sensor else {}
 
+    def table(self) -> list[dict[str, str]]:
+        views = [describe(term.steps) for term in self.predictor.terms]
+        return [{"Preprocessing of what is kept": view} for view in views if len(views) > 1]
+
     def grounds(self) -> Iterator[Grounds]:
-        remark = "This is the full model, which the few kept channels were chosen to imitate."
+        remark = "This is the method's work on the full spectra, before the budget."
         for each in self.teacher.grounds():
             yield replace(each, caption=f"{each.caption} {remark}")
