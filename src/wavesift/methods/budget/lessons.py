@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wavesift.arrays import Index, Matrix, Vector
+from wavesift.arrays import Matrix, Vector
 from wavesift.dataset.folds import at_most
 from wavesift.methods.fit import Fit
 from wavesift.methods.training import MAX_COMPONENTS, Training
@@ -22,7 +22,8 @@ STEP = 0.35  # of the difference of two spectra: far enough to be new, too near 
 STRETCHES = 25  # each about as wide as an absorption band
 GRAIN = 0.1  # of the detail as white noise, for what even neighbouring channels do not share
 PLENTY = 100  # samples; more of them show ever more of a new spectrum's detail themselves
-MOST_SURVEYED = 200  # spectra, for the size of the fine detail and of the teacher's errors
+MOST_SURVEYED = 200  # spectra, for the size of the fine detail
+MOST_CHECKED = 50  # of them, for the size of the teacher's errors
 MOST_PATTERNS = 30
 
 
@@ -45,25 +46,27 @@ class Lessons:
     def of(cls, teacher: Teacher) -> "Lessons":
         X, y, seed = teacher.aimed.data.X, teacher.aimed.response.values, teacher.aimed.seed
         some = at_most(MOST_SURVEYED, np.ones(len(X), dtype=bool), seed)
-        predictor, floor = _teaching(teacher, some)
+        predictor, floor = _teaching(teacher)
         rng = np.random.default_rng([seed, 4])
         unseen = min(1.0, PLENTY / teacher.aimed.data.n_samples) ** 0.5
         spectra = _mixtures(X, rng) + unseen * _new_detail(_fine_detail(X[some]), rng)
         with np.errstate(all="ignore"):
-            labels = predictor(spectra)
+            real = some[:: -(-len(some) // MOST_CHECKED)]
+            fitted, labels = np.split(predictor(np.r_[X[real], spectra]), [len(real)])
+        if floor is None:  # then it lies between plain PLS's and that on its own samples
+            plain = teacher.aimed.raw.mse(MAX_COMPONENTS).min()
+            floor = float(np.sqrt(plain * np.mean((fitted - y[real]) ** 2)))
         usable = np.isfinite(labels)  # a mixture may be negative, say, and have no absorbance
         if usable.sum() < len(some):
             spectra, labels, usable = X, predictor(X), np.ones(len(X), dtype=bool)
         return cls(spectra[usable], labels[usable], max(floor, EXACT * float(y.var())))
 
 
-def _teaching(teacher: Teacher, rows: Index) -> tuple[Predictor, float]:
-    """Return the model to imitate, and about what mean squared error it has."""
+def _teaching(teacher: Teacher) -> tuple[Predictor, float | None]:
+    """Return the model to imitate, and its inner mean squared error if it has one."""
     fit, training = teacher.fit, teacher.aimed
-    if not len(fit.inner_rmse):  # then it lies between plain PLS's and that on its own samples
-        errors = fit.predict(training.data.X[rows]) - training.response.values[rows]
-        plain = training.raw.mse(MAX_COMPONENTS).min()
-        return fit.predictor, float(np.sqrt(plain * np.mean(errors**2)))
+    if not len(fit.inner_rmse):
+        return fit.predictor, None
     full = training.preprocessed
     if full.mse.min() < (own := float(fit.inner_rmse.min() ** 2)):  # it dropped something needed
         return full.full_spectrum(), float(full.mse.min())
