@@ -8,10 +8,10 @@ from wavesift.arrays import Index, Mask, Matrix, Vector
 from wavesift.assessment.division import Division
 from wavesift.assessment.nested import Nested
 from wavesift.assessment.verdict import mean_and_margin
+from wavesift.compiling import one_blas_thread
 from wavesift.dataset.folds import at_most
 from wavesift.dataset.partitions import means, numbered
 from wavesift.methods.fit import Fit
-from wavesift.pls.compiling import one_blas_thread
 from wavesift.pls.ridge import ridge
 from wavesift.preprocessing import chain
 
