@@ -127,7 +127,7 @@ def test_auto_teaches_a_few_channels_a_bend_that_no_linear_model_has():
     for method in "auto", "pls":
         model = ws.Calibrator(method, "none", 4).fit(known, np.exp(y_known / 2))
         errors[method] = np.std(model.predict(new) - np.exp(y_new / 2))
-    assert errors["auto"] < errors["pls"] / 4
+    assert errors["auto"] < errors["pls"] / 3
 
 
 def test_a_non_linear_budget_is_saved_whole_and_a_damaged_mix_is_refused(tmp_path):

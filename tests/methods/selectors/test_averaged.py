@@ -42,4 +42,4 @@ def test_a_selection_that_hurts_says_what_to_run_instead():
     options = {"preprocess": "none", "settings": {"n_components": 2, "cv": 3}, "jobs": 1}
     result = ws.calibrate(as_spectra(*bands(n=40, p=60)), "oil", method="vip", **options)
     assert result["oil"].verdict == "hurt"
-    assert "Use --method pls or --method auto instead." in result.summary()
+    assert 'Use method="pls" or method="auto" instead.' in result.summary()

@@ -16,6 +16,7 @@ from wavesift.methods.table import DEFAULT, METHODS
 SELECTORS = [name for name, method in METHODS.items() if method.where.startswith("selectors.")]
 SELECTORS = [name for name in SELECTORS if "FullSpectrum" not in METHODS[name].where]
 STOCHASTIC = "mod-vip-mcuve", "mcuve", "cars", "random-frog", "vissa", "ga"
+STOCHASTIC += ("mod-vip-mcuve-plain",)
 QUICK = {
     "mod-vip-mcuve": {"n_resamples": 60},
     "mod-vip-mcuve-plain": {"n_resamples": 60},
