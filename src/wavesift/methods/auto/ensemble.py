@@ -10,6 +10,7 @@ from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.dataset.analyses import Analyses
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import at_most
+from wavesift.dataset.partitions import count
 from wavesift.methods.auto.aim import favouring, free_offsets, offset_scale
 from wavesift.methods.auto.blended_fit import BlendedFit, Member
 from wavesift.methods.auto.kernel_ridge import fit_ridge
@@ -23,6 +24,7 @@ from wavesift.preprocessing import chain
 
 MOST_BENT = 12  # views in which a large set is given a radial term
 MOST_CENTRES = 1500  # spectra that a non-linear model stores
+CENTRES_A_SAMPLE = 12  # where it cannot store all: few lab values cannot shape many more bumps
 
 
 @dataclass(eq=False, repr=False)
@@ -81,7 +83,10 @@ def _blend(
 ) -> tuple[Predictor, tuple[Member, ...]]:
     """Fit each part to every scan, and add them up view by view."""
     data, y, n_channels = training.data, training.response.values, len(training.data.axis)
-    centres = at_most(MOST_CENTRES, np.ones(len(data), dtype=bool), training.seed)
+    n_centres = MOST_CENTRES
+    if len(data) > MOST_CENTRES:
+        n_centres = min(n_centres, CENTRES_A_SAMPLE * count(noise.analyses))
+    centres = at_most(n_centres, np.ones(len(data), dtype=bool), training.seed)
     aim = np.empty(0) if noise.offsets is None else noise.offsets[own.argmax()]
     intercept, linear, radial, members = 0.0, [], [], []
     for view in dict.fromkeys(part.view for part in parts):
