@@ -126,8 +126,11 @@ class BlockFits:
         total = shares.sum(axis=1, keepdims=True)
         later = (total - shares.cumsum(axis=1)) * self.y_loadings
         taken = (later[:, None] @ self.rotations)[:, 0]
-        duals = total * y - taken @ X.T
-        duals += (np.vecdot(taken, self.x_means) - total[:, 0] * self.y_means)[:, None]
+        duals = -taken @ X.T
+        for row, share, mean, offset in zip(
+            duals, total, self.y_means, np.vecdot(taken, self.x_means), strict=True
+        ):  # a row at a time, since this is the largest array of a fit
+            row += share * (y - mean) + offset
         duals *= train
         return duals
 

@@ -81,7 +81,7 @@ def reliabilities(
     influence the fits and their coefficients follow from the fits' duals.
     """
 
-    def reliability(parts: list[Matrix]) -> Vector:
+    def reliability(parts: tuple[Matrix, ...]) -> Vector:
         centre, spread = centre_and_spread(np.hstack(parts) if len(parts) > 1 else parts[0])
         size = np.abs(centre)
         floor = ROUNDING * size.max(initial=0.0) or 1.0
@@ -90,13 +90,12 @@ def reliabilities(
     rng = problem.rng()
     parts = draws_of(problem.X.shape, problem.groups, n_resamples, subsample, rng)
     noise = rng.random((n_noise, len(problem.y)))
-    real, of_noise = [], []
-    for part in parts:
-        coefficients, duals = resampled_fits(
-            problem.X, problem.y, part, n_components, problem.rough
-        )
-        real.append(coefficients)
-        of_noise.append(noise @ duals)
+
+    def fitted(draws: Mask) -> tuple[Matrix, Matrix]:
+        real, duals = resampled_fits(problem.X, problem.y, draws, n_components, problem.rough)
+        return real, noise @ duals
+
+    real, of_noise = zip(*map(fitted, parts), strict=True)
     return reliability(real), reliability(of_noise)
 
 
