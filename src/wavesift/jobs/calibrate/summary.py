@@ -11,7 +11,7 @@ from wavesift.jobs.calibrate.statistics import reference_facts
 from wavesift.jobs.wording import aligned, as_word, lay_out
 from wavesift.preprocessing.chain import describe
 
-SHOWN_BANDS = 10
+SHOWN_BANDS, SHOWN_IN_A_BUDGET = 10, 40
 SHOWN_SUSPECTS = 10
 SHOWN_BATCHES = 30
 SAMPLES_A_COMPONENT = 4  # with fewer, a model leans on the accidents of its samples
@@ -135,7 +135,7 @@ def suspects_in_words(calibration: Calibration) -> list[str]:
 def _band_facts(calibration: Calibration) -> dict[str, str]:
     """Return all the bands if they are few, and the main ones by whether they are needed."""
     fit, bands, rows = calibration.fit, calibration.bands, {}
-    if len(bands) <= SHOWN_BANDS or fit.sensor:
+    if len(bands) <= (SHOWN_IN_A_BUDGET if fit.smaller else SHOWN_BANDS):
         rows["Bands"] = ", ".join(bands)
     main = {fit.axis.label(band.low, band.high): band for band in calibration.main_bands}
     if needed := [f"{name} ({band.loss:+.0%})" for name, band in main.items() if band.needed]:
