@@ -1,6 +1,8 @@
 """Before there are lab values: looking at the spectra, and choosing what to send to the lab."""
 
 import json
+import re
+import shlex
 from dataclasses import replace
 from io import StringIO
 from pathlib import Path
@@ -43,6 +45,22 @@ def test_odd_duplicate_stray_and_broken_scans_are_each_named(scans):
         assert words in survey.summary()
 
 
+def test_following_the_advice_on_odd_scans_gives_a_clean_page(cli, scans):
+    scans.X[4, 50] += 0.5
+    write(scans, "a.csv")
+    said = cli("inspect", "a.csv", "--report", "a.html").out
+    assert "No duplicate" not in said
+    cli("inspect", "a.csv", "--report", "b.html", *shlex.split(re.search("--exclude .*", said)[0]))
+    page = Path("b.html").read_text("utf-8")
+    assert "verdict good" in page and "Left out 1 of 90 spectra as asked" in page
+
+
+def test_the_page_names_a_step_between_detectors_until_it_is_spliced():
+    stepped = unlabelled(X + 0.3 * (np.arange(120) >= 60))
+    assert f"step at {NM[59]:.6g} nm" in ws.inspect(stepped).page()
+    assert "step at" not in ws.inspect(stepped, preprocess="splice,snv").page()
+
+
 def test_the_suggested_range_leaves_out_the_noisy_the_saturated_and_the_empty(cli):
     spoilt = X.copy()
     spoilt[:, -12:] += np.random.default_rng(0).normal(0, 0.1, (90, 12))
@@ -52,7 +70,8 @@ def test_the_suggested_range_leaves_out_the_noisy_the_saturated_and_the_empty(cl
     ranges = json.loads(cli("inspect", "a.csv", "--report", "a.html", "--json").out)["range"]
     kept = ws.Axis.of(NM).within(ranges)
     assert not kept[np.r_[:2, 47:54, -11:0]].any() and kept[np.r_[2:44, 58:105]].all()
-    assert f"--range {ranges}" in Path("a.html").read_text("utf-8")
+    page = Path("a.html").read_text("utf-8")
+    assert f"--range {ranges}" in page and "--exclude" not in page
 
 
 @pytest.mark.parametrize(
@@ -64,6 +83,13 @@ def test_any_column_colours_every_point_once(column, n_colours):
     figure = ws.inspect(unlabelled(c=column), colour="c").plot("scores")
     sizes = [len(each.get_offsets()) for each in figure.axes[0].collections]
     assert (len(sizes), sum(sizes)) == (n_colours, 90)
+
+
+@pytest.mark.parametrize("values", [np.arange(90) % 15, np.arange(90) % 15 / 10, [2.5] * 90, Y])
+def test_a_histogram_has_every_sample_and_no_peaks_from_rounding(values):
+    heights = ws.inspect(unlabelled(urea=values)).plot("values_1").axes[0].lines[0].get_ydata()
+    counts = heights[1:-1:2]
+    assert counts.sum() == 90 and (values is Y or len(set(counts[:-1])) <= 1)
 
 
 @pytest.mark.parametrize(("n", "p"), [(1, 120), (2, 1), (9, 3)])
@@ -98,9 +124,39 @@ def test_no_sample_is_picked_twice_and_no_bad_scan(scans):
         ws.pick(scans, 27)
 
 
+def test_an_excluded_sample_does_not_come_back_as_another_of_its_scans(scans):
+    scans.X[1, 4] = np.nan
+    sent = ws.pick(scans, 10)["id"]
+    both = [*sent, *ws.pick(scans, 20, exclude=sent)["id"]]
+    assert len({name.split("_")[0] for name in both}) == 30
+
+
+def test_ids_that_are_taken_for_replicates_are_noted_and_can_be_parted(cli, scans):
+    write(scans, "a.csv")
+    assert "90 ids are taken for 30 samples" in cli("pick", "a.csv", "--count", 40).err
+    assert cli("pick", "a.csv", "--count", 40, "--group", "id").out.count("\n") == 41
+
+
 def test_a_short_list_starts_a_long_one_in_any_order_of_the_rows(scans):
     shuffled = scans.take(np.random.default_rng(0).permutation(90))
     assert list(ws.pick(shuffled, 4)["id"]) == list(ws.pick(scans, 9)["id"][:4])
+
+
+@pytest.mark.parametrize("words", [(), ("--model", "model")])
+def test_each_batch_has_a_pick_before_any_has_two_and_the_list_names_the_file(cli, words):
+    ws.calibrate(as_spectra(X[:30], Y[:30], NM), "oil", method="pls", jobs=1).save("model")
+    files = {"a.csv": range(30, 86), "b.csv": [86, 87], "c.csv": [88], "d.csv": [89]}
+    for name, rows in files.items():
+        write(unlabelled(X[rows], [f"p{row}" for row in rows]), name)
+    run = cli("pick", *files, "--count", 4, "--batch", "file", *words)
+    assert sorted(pd.read_csv(StringIO(run.out))["file"]) == list(files)
+
+
+def test_picks_with_a_lab_value_are_noted_with_the_option_that_avoids_them(cli):
+    write(as_spectra(X, np.where(np.arange(90) < 80, Y, np.nan), NM), "a.csv")
+    option = shlex.split(re.search("--where .*", cli("pick", "a.csv", "--count", 9).err)[0])
+    run = cli("pick", "a.csv", "--count", 9, *option)
+    assert pd.read_csv(StringIO(run.out))["oil"].isna().all() and "--where" not in run.err
 
 
 def test_picked_samples_calibrate_better_than_random_ones():
