@@ -69,6 +69,13 @@ def test_results_kept_among_the_scans_are_not_read_back(cli):
         assert len(pd.read_csv("scans/new.csv")) == 20
 
 
+def test_earlier_predictions_and_exports_among_the_scans_are_passed_over(cli):
+    names = [f"{name}{end}" for name in "abcdef" for end in ("", "_lower", "_upper", "_flags")]
+    pd.DataFrame(1.5, range(9), names).to_csv("scans/monday.csv", index_label="id")
+    assert cli("export", "m", "--out", "scans/coefficients.csv").status == 0
+    assert len(ws.read("scans")) == 20
+
+
 def test_an_option_for_the_spectra_is_not_held_against_the_test_file(cli):
     table = pd.read_csv("scans/a.csv")
     table[:15].to_excel("a.xlsx", sheet_name="Cal", index=False)

@@ -22,6 +22,10 @@ NOT_DATA = re.compile(
 )
 # Our own output, if it lies beside one of these.
 RESULTS = {"wavelengths.csv": ("model.json", "comparison.json"), "samples.csv": ("report.html",)}
+# The headers of predictions and of an export. A heading with two digits may be a channel.
+OUTPUT = re.compile(
+    rb"(\xef\xbb\xbf)?(id,([^,]+),\3_lower,\3_upper,\3_flags(?!.*\d\d)|target,preprocess,wavelength,).*\n"
+)
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,8 @@ def find_sources(names: Iterable[str | PathLike[str]], reference: Path | None) -
         for file in _files_below(path, reference) if path.is_dir() else [path]:
             found.setdefault(file.resolve(), (file, path.is_dir()))
     labels = distinct_names(list(found), [_stem(file) for file, _ in found.values()])
-    return [Source(*where, label) for where, label in zip(found.values(), labels, strict=True)]
+    sources = (Source(*where, label) for where, label in zip(found.values(), labels, strict=True))
+    return [each for each in sources if not (each.in_folder and OUTPUT.match(each.start))]
 
 
 def distinct_names(paths: Sequence[PurePath], stems: Sequence[str]) -> list[str]:

@@ -129,8 +129,9 @@ def _one_each(column: Column, codes: Index, used: Mask, ids: Ids, options: Optio
     for row in np.flatnonzero(used & ~agree & ~column.missing())[:1]:
         raise InputError(
             f'{column.place(row)}: the id "{ids[row]}" has the value "{column.texts[row]}" here '
-            f'and "{column.texts[other[row]]}" in row {column.rows[other[row]]}. Remove one, or '
-            "use their mean with --average."
+            f'and "{column.texts[other[row]]}" in row {column.rows[other[row]]}. If they are two '
+            "analyses of one sample, remove one or use their mean with --average. If they are two "
+            "samples, give each an id of its own in both files."
         )
     return column.take(first)
 

@@ -60,7 +60,7 @@ def error_table(calibration: Calibration) -> list[dict[str, str]]:
             "Spectra": str(len(held.data)),
             "Error": f"{held.rmse:.4g}",
             **{
-                label: f"{value:.3g}" if np.isfinite(value) else ""
+                label: _figure(value, held.rmse)
                 for label, value in zip(
                     ("Bias", "Slope", "RPD", "RPIQ"), _agreement(held).values(), strict=True
                 )
@@ -88,6 +88,11 @@ def samples(calibration: Calibration) -> pd.DataFrame:
     if calibration.test:
         parts.append(_rows(calibration.test).assign(set="test"))
     return pd.concat(parts, ignore_index=True).astype({"sample": "Int64"})
+
+
+def _figure(value: float, error: float) -> str:
+    """A fit's own bias is zero but for rounding."""
+    return f"{value if abs(value) > 1e-9 * min(error, 1) else 0:.3g}" if np.isfinite(value) else ""
 
 
 def _rows(held: HeldOut) -> pd.DataFrame:
