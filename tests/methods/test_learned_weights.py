@@ -9,8 +9,8 @@ from sklearn.gaussian_process.kernels import DotProduct, Matern
 
 from wavesift.methods.auto.evidence import hat_functions, learn_kernel
 from wavesift.methods.auto.held_out import held_out_errors, predict_folds
-from wavesift.methods.auto.noise import Noise
 from wavesift.methods.auto.kernel_ridge import Kernel, fit_ridge
+from wavesift.methods.auto.noise import Noise
 from wavesift.methods.auto.posterior import Posterior, Rows
 from wavesift.model.radial import similarity
 
