@@ -15,6 +15,7 @@ from examples import as_spectra, bands, on_another_instrument, write
 
 import wavesift as ws
 from wavesift.assessment.division import divide
+from wavesift.dataset.choosing import excluded_ids, meeting
 from wavesift.phrasing import phrased
 
 QUICK = {"method": "pls", "preprocess": "none", "jobs": 1}
@@ -43,11 +44,40 @@ def test_where_keeps_the_rows_that_meet_every_condition(where, rows):
     assert kept(where=where) == list(ROWS[rows])
 
 
-@pytest.mark.parametrize("text", ["s3\r\ns17\r\n", "\ufeffid;why\ns3;wet\ns17;\n\n", "s3, s17"])
-def test_excluded_ids_come_from_a_list_or_a_file(text, tmp_path):
-    (tmp_path / "out.txt").write_text(text, "utf-8")
+@pytest.mark.parametrize(("sign", "days"), [("<=", [1, 2]), (">", [3, 4]), ("=", [2])])
+def test_a_date_stands_for_its_whole_day(sign, days):
+    spectra = as_spectra(X, Y, NM, at=[f"2024-03-0{1 + row // 10} 09:{row:02}" for row in ROWS])
+    rows = meeting(spectra, [f"at{sign}2024-03-02"])
+    assert list(rows) == list(np.isin(1 + ROWS // 10, days))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("s3\r\ns17\r\n", "utf-16"),
+        ("id;why\ns3;wet\ns17;\n\n", "utf-8-sig"),
+        ("s3, s17", "utf-8"),
+        ("Sample\ns3\ns17", "utf-8"),
+        ('Spoilt in 2024\n\nlike,ID,why\ns1,s3,"wet,\nsour"\n,s17\n', "utf-8"),
+    ],
+)
+def test_excluded_ids_come_from_a_list_or_a_file(text, encoding, tmp_path):
+    (tmp_path / "out.txt").write_text(text, encoding)
     for exclude in "s3,s17", ["s3", "s17"], tmp_path / "out.txt":
         assert set(ROWS) - set(kept(exclude=exclude)) == {3, 17}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_short_list_of_ids_keeps_its_accents(encoding, tmp_path):
+    (tmp_path / "out.txt").write_text("é12\né34", encoding)
+    spectra = ws.Spectra(X, NM, [f"é{row}" for row in ROWS])
+    assert excluded_ids(tmp_path / "out.txt", spectra) == ["é12", "é34"]
+
+
+def test_a_mistyped_first_id_is_not_taken_for_a_heading(tmp_path):
+    (tmp_path / "out.txt").write_text("s03\ns17\n", "utf-8")
+    with pytest.raises(ws.InputError, match='exclude "s03"'):
+        kept(exclude=tmp_path / "out.txt")
 
 
 @pytest.mark.parametrize(
@@ -209,3 +239,22 @@ def test_spectra_draw_themselves():
     X = np.arange(12.0).reshape(3, 4)
     (axes,) = ws.Spectra(X, [1300, 1200, 1100, 1000]).plot().axes
     assert [line.get_ydata().tolist() for line in axes.lines] == X[:, ::-1].tolist()
+
+
+def test_a_frames_whole_number_ids_come_back_so(result):
+    frame = pd.DataFrame(X, columns=NM).assign(id=ROWS + 100)
+    assert frame["id"].isin(ws.pick(frame, 5, exclude=100)["id"]).sum() == 5
+    assert len(frame.merge(result.model.predict(frame), on="id")) == len(frame)
+
+
+def test_compare_takes_frames_and_says_when_the_test_set_fares_worse(tmp_path):
+    frame = pd.DataFrame(X, columns=NM).assign(oil=Y + 5 * (ROWS >= 30), late=ROWS // 30)
+    options = {"split": "late=1", "preprocess": "none", "repeats": 1, "jobs": 1}
+    said = " ".join(ws.compare(frame, "oil", "vip", **options).summary().split())
+    assert "from 10 test spectra" in said
+    assert "times its RMSECV" in said
+
+
+def test_a_list_of_exclusions_is_among_the_signed_files(tmp_path):
+    (listed := tmp_path / "drop.txt").write_text(SPECTRA.ids[3])
+    assert str(listed) in ws.calibrate(SPECTRA, "oil", exclude=listed, **QUICK).files

@@ -2,7 +2,7 @@
 
 import json
 import re
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from typing import Any
 
@@ -57,7 +57,6 @@ def add_fitting_arguments(parser: ArgumentParser) -> None:
         "emsc:ORDER, savgol:WINDOW:ORDER:DERIVATIVE, gap:GAP:SEGMENT:DERIVATIVE, detrend:ORDER, "
         "local-snv:WINDOW, baseline, splice, bin:N and absorbance",
     )
-    add("--max-wavelengths", metavar="K", type=int, help="the model reads at most K raw channels")
     add(
         "--robust",
         action=BooleanOptionalAction,
@@ -70,6 +69,24 @@ def add_fitting_arguments(parser: ArgumentParser) -> None:
     test("--split", metavar="COLUMN[=VALUE]", help='the rows with this value, by default "test"')
     test("--test", metavar="FILE", help="the spectra in this file")
     test("--holdout", metavar="FRACTION", type=float, help="those that Kennard-Stone leaves over")
+    add = parser.add_argument_group("a budget, for a filter or LED sensor").add_argument
+    add(
+        "--max-wavelengths",
+        metavar="K",
+        type=_count_or_auto,
+        help="the model reads at most K raw channels; auto takes the fewest that will do",
+    )
+    add("--bandwidth", metavar="FWHM", type=float, help="each is a band this wide, in axis units")
+    add("--noise", metavar="SD", type=float, help="of each reading, in the unit of the spectra")
+    add("--spacing", metavar="GAP", type=float, help="the least between two (default: FWHM / 2)")
+    add("--filters", metavar="A,B:FWHM", help="the centres on offer, with their widths if need be")
+
+
+def _count_or_auto(text: str) -> int | str:
+    try:
+        return "auto" if text.strip().lower() == "auto" else int(text)
+    except ValueError:
+        raise ArgumentTypeError(f'"{text}" is neither a whole number nor auto') from None
 
 
 def fitting_options(args: Namespace) -> dict[str, Any]:
@@ -77,6 +94,7 @@ def fitting_options(args: Namespace) -> dict[str, Any]:
     return choosing_options(args) | {
         "preprocess": args.preprocess.strip().lower(),
         "max_wavelengths": args.max_wavelengths,
+        **{name: getattr(args, name) for name in ("bandwidth", "noise", "spacing", "filters")},
         "robust": args.robust,
         "transform": args.transform,
         "for_batch": args.for_batch,

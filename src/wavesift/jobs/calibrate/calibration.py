@@ -14,8 +14,9 @@ from wavesift.assessment.division import Division
 from wavesift.assessment.nested import HeldOut, Nested
 from wavesift.assessment.screening import Screening, screen
 from wavesift.assessment.splitters import by_sample, outer_folds
-from wavesift.assessment.verdict import Verdict, has_signal, judge
+from wavesift.assessment.verdict import CLEARLY_LARGER, Verdict, has_signal, judge
 from wavesift.dataset.dataset import Dataset
+from wavesift.jobs.calibrate.bands import Band, main_bands
 from wavesift.methods.fit import Fit
 from wavesift.methods.recipe import Fitted, Recipe
 from wavesift.methods.suspects import Suspect, find_suspects
@@ -23,7 +24,6 @@ from wavesift.model.target import TargetModel
 from wavesift.phrasing import phrased
 from wavesift.preprocessing import chain
 from wavesift.report.colours import Colouring
-from wavesift.spectra.matching import on_axis
 
 DOMINATED = 1.5  # times the error; mistakes that add less are as the long tail of any lab's errors
 USES = {"measuring": 3.0, "screening": 2.0, "sorting": 1.4, "none": 0.0}
@@ -84,14 +84,15 @@ class Calibration:
 
     @property
     def spread(self) -> float:
-        """Of the lab values: the error of guessing."""
-        return float(self.within.among(self.sound).response.loss_of_guessing ** 0.5)
+        """The standard deviation of the lab values; for an aimed model, of its batch's."""
+        values = self.judged.response.values
+        return float(values.std(ddof=min(1, len(values) - 1)))
 
     @property
     def error_in_use(self) -> float:
         """The held-out error, or the test set's if that is clearly larger."""
         error = self.judged.rmse
-        return self.test.rmse if self.test and self.test.rmse > DOMINATED * error else error
+        return self.test.rmse if self.test and self.test.rmse > CLEARLY_LARGER * error else error
 
     @property
     def use(self) -> str:
@@ -121,14 +122,22 @@ class Calibration:
 
     @property
     def selected(self) -> Vector:
-        """The axis values of the kept channels."""
-        return self.fit.axis[self.fit.support]
+        """The axis values of the kept channels, or the centres of a sensor's bands."""
+        return self.fit.selected
 
     @property
     def bands(self) -> list[str]:
         """The channels that matter as runs, such as "1702-1738 nm"."""
-        axis = self.fit.axis
-        return [axis.label(*band) for band in axis.bands(self.fit.important)]
+        fit, axis = self.fit, self.fit.axis
+        runs = [(at, at) for at in fit.selected] if fit.sensor else axis.bands(fit.important)
+        return [axis.label(*run) for run in runs]
+
+    @cached_property
+    def main_bands(self) -> list[Band]:
+        """None if every channel matters alike, or if chance chose them."""
+        if self.fit.important.all() or not self.fit.important.any() or not self.has_signal:
+            return []
+        return main_bands(self.fit, self.nested, self.division, self.sound)
 
     @property
     def frequency(self) -> Vector:
@@ -142,7 +151,7 @@ class Calibration:
         predicted = {size: np.empty(len(data)) for size in self.fit.smaller}
         for rows, fit in zip(nested.folds.test, nested.fits, strict=True):
             for size, model in fit.smaller.items():
-                predicted[size][rows] = model(on_axis(data.X[rows], data.axis, model.axis))
+                predicted[size][rows] = model.predict_as_built(data.X[rows])
         return {
             size: nested.response.error(values[nested.folds.tested])
             for size, values in predicted.items()
@@ -181,7 +190,7 @@ class Calibration:
         """The limits for new spectra, and the held-out distances behind them."""
         usual = self._without([s for s in self.suspects if s.certain or self.sets_aside(s)])
         return screen(
-            self.fit.predictor,
+            self.fit,
             self.data,
             self.nested,
             self.within,
@@ -206,6 +215,7 @@ class Calibration:
             spread=self.spread,
             batch_bias=batch_bias(judged),
             limits=self.screening.limits,
+            sensor=self.fit.sensor,
             predictor=self.fit.predictor,
             domain=self.screening.domain,
             fingerprints=self.screening.fingerprints,
@@ -221,6 +231,7 @@ class Calibration:
             "n_channels": len(self.fit.axis),
             "selected": self.selected.tolist(),
             "bands": self.bands,
+            "main_bands": [asdict(band) for band in self.main_bands],
             "n_components": self.fit.n_components,
             "rmsecv": self.nested.rmse,
             "rmsecv_full": self.nested.rmse_baseline,

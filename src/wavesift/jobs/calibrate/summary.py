@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from wavesift.assessment.nested import HeldOut
 from wavesift.errors import counted, listing
 from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.jobs.calibrate.headline import verdict_in_words
@@ -32,12 +33,17 @@ def facts(calibration: Calibration) -> dict[str, str]:
     folds = f'leaving out each "{batch}"' if batch else f"nested in {len(nested.folds)} folds"
     if aim := calibration.recipe.for_batch:
         folds = f'over the {nested.data.n_groups} samples of {batch} "{aim}", each held out'
+    is_full = calibration.recipe.method == "pls" and not calibration.recipe.budget
+
+    def beside_full(held: HeldOut) -> str:
+        return f"{held.rmse:.4g}" + f" (full spectrum {held.rmse_baseline:.4g})" * (not is_full)
+
     rows = {
         "Data": f"{len(calibration.data)} spectra, {fit.axis}",
         **reference_facts(calibration),
         "Method": f"{calibration.recipe.method}{components}{scale}",
         "Preprocessing": own.pop("Preprocessing"),
-        "RMSECV": f"{nested.rmse:.4g} (full spectrum {nested.rmse_baseline:.4g}), {folds}",
+        "RMSECV": f"{beside_full(nested)}, {folds}",
         "Q2": f"{nested.q2:.3f}",
     }
     if suspects := calibration.suspects:
@@ -49,13 +55,9 @@ def facts(calibration: Calibration) -> dict[str, str]:
             f"{within.rmse:.4g} (Q2 {within.q2:.3f}), for new samples of all the known ones"
         )
     if test:
-        rows["RMSEP"] = (
-            f"{test.rmse:.4g} (full spectrum {test.rmse_baseline:.4g}), "
-            f"on {len(test.data)} test spectra"
-        )
+        rows["RMSEP"] = f"{beside_full(test)}, on {len(test.data)} test spectra"
     rows |= own
-    label = "Bands" if len(calibration.bands) <= SHOWN_BANDS else "Main bands"
-    rows[label] = ", ".join(main_bands(calibration))
+    rows |= _band_facts(calibration)
     if by_budget := calibration.rmse_by_budget:
         rows["RMSECV by K"] = ", ".join(f"{size}: {rmse:.3g}" for size, rmse in by_budget.items())
     return rows
@@ -133,11 +135,16 @@ def suspects_in_words(calibration: Calibration) -> list[str]:
     return lines
 
 
-def main_bands(calibration: Calibration) -> list[str]:
-    """Return, in axis order, the bands with the highest total score."""
-    fit = calibration.fit
-    scores = fit.scores[fit.important]
-    totals = [scores[run].sum() for run in fit.axis.take(fit.important).segments]
-    bands = calibration.bands
-    main = sorted(range(len(bands)), key=lambda band: -totals[band])[:SHOWN_BANDS]
-    return [bands[band] for band in sorted(main)]
+def _band_facts(calibration: Calibration) -> dict[str, str]:
+    """Return all the bands if they are few, and the main ones by whether they are needed."""
+    fit, bands, rows = calibration.fit, calibration.bands, {}
+    if len(bands) <= SHOWN_BANDS or fit.sensor:
+        rows["Bands"] = ", ".join(bands)
+    main = {fit.axis.label(band.low, band.high): band for band in calibration.main_bands}
+    if needed := [f"{name} ({band.loss:+.0%})" for name, band in main.items() if band.needed]:
+        rows["Needed bands"] = f"{', '.join(needed)}; in brackets, the error without each"
+    if others := [name for name, band in main.items() if not band.needed]:
+        rows["Stable bands"] = f"{', '.join(others)}; none alone is clearly needed"
+    if not main and "Bands" not in rows:
+        rows["Bands"] = "none is stable enough to read anything into"
+    return rows

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from wavesift.arrays import Mask, Matrix, Vector
 from wavesift.assessment.division import divide
 from wavesift.assessment.nested import HeldOut
 from wavesift.assessment.splitters import Splitter, for_new_samples, outer_folds
-from wavesift.dataset.choosing import Conditions, Exclusions
+from wavesift.assessment.verdict import CLEARLY_LARGER
+from wavesift.dataset.choosing import Conditions, Exclusions, listed_in
 from wavesift.dataset.dataset import Dataset
 from wavesift.dataset.folds import Folds
 from wavesift.dataset.labels import find_batch
@@ -24,8 +25,8 @@ from wavesift.jobs.call import remembers_call
 from wavesift.jobs.compare.result import Comparison
 from wavesift.jobs.compare.standings import BASELINE, Entry
 from wavesift.jobs.workers import Progress, Workers
-from wavesift.methods.budget import skipped_steps
-from wavesift.methods.recipe import Fitter, Recipe
+from wavesift.methods.budget.design import skipped_steps
+from wavesift.methods.recipe import SENSOR, Fitter, Recipe
 from wavesift.methods.table import COMPARED
 
 PREDICTIONS = 240  # held out for each method, which makes the luck of the folds small
@@ -49,7 +50,11 @@ def compare(
     repeats: int | None = None,
     preprocess: str = "auto",
     ranges: str | None = None,
-    max_wavelengths: int | None = None,
+    max_wavelengths: int | Literal["auto"] | None = None,
+    bandwidth: float | None = None,
+    noise: float | None = None,
+    spacing: float | None = None,
+    filters: str | None = None,
     robust: bool | None = None,
     transform: Transform | None = None,
     exclude: Exclusions = None,
@@ -77,7 +82,7 @@ def compare(
     repeats : int
         How often the ten outer folds are dealt; by default up to three times, for a small set.
         The first deal is that of `calibrate`.
-    max_wavelengths : int
+    max_wavelengths, bandwidth, noise, spacing, filters
         The budget of every method except "pls", which remains the full spectrum.
 
     The other parameters are those of `calibrate`.
@@ -88,22 +93,24 @@ def compare(
         raise InputError(f"Name at least one method to compare with {BASELINE}.")
     if repeats is not None and not 1 <= repeats <= MOST_REPEATS:
         raise InputError(f"repeats must be from 1 to {MOST_REPEATS}, not {repeats}.")
+    spectra, test = as_spectra(spectra), None if test is None else as_spectra(test)
+    budget: dict[str, Any] = dict(zip(SENSOR, (bandwidth, noise, spacing, filters), strict=True))
+    budget |= {"max_wavelengths": max_wavelengths, "signal": spectra.signal}
     recipes = [
         Recipe(
             name,
             settings.get(name, {}),
             preprocess,
             seed,
-            max_wavelengths=None if name == BASELINE else max_wavelengths,
             robust=robust,
             transform=transform,
+            **({} if name == BASELINE else budget),
         )
         for name in names
     ]
     if stray := [name for name in settings if name not in names]:
         raise unknown("compared method", stray[0], names)
     workers = Workers(jobs, scheduler, progress)
-    spectra, test = as_spectra(spectra), None if test is None else as_spectra(test)
     division = divide(
         spectra,
         target,
@@ -153,7 +160,7 @@ def compare(
         for name in names
     ]
     entries.sort(key=lambda entry: np.nan_to_num(entry.rmse, nan=np.inf))
-    notes = (*_budget_notes(max_wavelengths, preprocess), *division.notes)
+    notes = (*_budget_notes(max_wavelengths, preprocess), *division.notes, *_test_notes(entries[0]))
     if for_batch:
         notes = f'These errors are for {division.batch} "{for_batch}".', *notes
     elif division.batch:
@@ -169,19 +176,27 @@ def compare(
         len(deals),
         seed,
         notes,
-        (*spectra.sources, *(test.sources if test else ())),
+        (*spectra.sources, *(test.sources if test else ()), *listed_in(exclude)),
     )
 
 
-def _budget_notes(most: int | None, preprocess: str) -> Iterator[str]:
+def _budget_notes(most: int | str | None, preprocess: str) -> Iterator[str]:
     if most is None:
         return
-    yield (
-        f"Every method but {BASELINE} reads at most {most} of the raw channels. Its own choice is "
-        "only a shortlist for those, so several methods may end with the same model."
-    )
+    size = "as few as it needs" if most == "auto" else f"at most {most}"
+    yield f"Every method but {BASELINE} reads {size} of the raw channels, or bands of them."
     for name in skipped_steps(preprocess):
         yield f"{name} reads neighbours that the budget leaves out, so those models skip it."
+
+
+def _test_notes(best: Entry) -> Iterator[str]:
+    if best.test:
+        yield f"RMSEP is from {len(best.test.data)} test spectra, and takes no part in the ranking."
+        if (factor := best.test.rmse / (best.rmse or np.inf)) > CLEARLY_LARGER:
+            yield (
+                f"The test error of {best.method} is {factor:.2g} times its RMSECV, so the test "
+                "samples differ from the others in some way. Expect RMSEP on more like them."
+            )
 
 
 def _deals(data: Dataset, splitter: Splitter, seed: int, repeats: int | None) -> list[Folds]:
@@ -200,5 +215,5 @@ def _fold(
         start = perf_counter()
         fit = fitter.fit(recipe)
         seconds = perf_counter() - start
-        found.append(_Fold(fit.predict(X), fit.important, int(fit.support.sum()), seconds))
+        found.append(_Fold(fit.predict_as_built(X), fit.important, len(fit.selected), seconds))
     return found

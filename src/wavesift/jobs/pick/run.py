@@ -7,22 +7,25 @@ import pandas as pd
 
 from wavesift.arrays import Index, Mask, Matrix
 from wavesift.compiling import one_blas_thread
-from wavesift.dataset.choosing import Conditions, Exclusions, LeftOut, without
+from wavesift.dataset.choosing import Conditions, Exclusions, LeftOut, excluded_ids, without
 from wavesift.dataset.dataset import Dataset
+from wavesift.dataset.labels import FILE, batch_labels
 from wavesift.dataset.partitions import count as count_of
 from wavesift.dataset.partitions import means
 from wavesift.errors import InputError, expect
 from wavesift.explore.odd_spectra import FEWEST_SAMPLES, odd_spectra
 from wavesift.explore.scans import saturated, shape_view, spiky
 from wavesift.explore.spanning import features, most_telling, tapered
-from wavesift.io.inputs import Table, as_spectra
+from wavesift.io.inputs import Table, as_spectra, ids_like
 from wavesift.jobs.scans import as_dataset, narrowed, whole
+from wavesift.jobs.wording import as_word
 from wavesift.model.model import Model
 from wavesift.model.target import TargetModel
+from wavesift.phrasing import phrased
 from wavesift.preprocessing import chain
 from wavesift.spectra import Spectra
-from wavesift.spectra.matching import on_axis
 from wavesift.spectra.signal import check_signal
+from wavesift.spectra.spectra import folded
 
 log = logging.getLogger("wavesift")
 
@@ -60,7 +63,9 @@ def pick(
     if not 1 <= count <= MOST:
         raise InputError(f"--count must be from 1 to {MOST}, not {count}.")
     left_out: list[LeftOut] = []
-    spectra = whole(narrowed(as_spectra(spectra), ranges, exclude, where, left_out), left_out)
+    given, spectra = spectra, as_spectra(spectra)
+    exclude = _with_replicates(excluded_ids(exclude, spectra), spectra, group)
+    spectra = whole(narrowed(spectra, ranges, exclude, where, left_out), left_out)
     if (full := saturated(spectra.X)).mean() < 0.5:  # or it is the channels that are at fault
         spectra = without(spectra, full, "for being saturated", left_out)
     with one_blas_thread():
@@ -71,11 +76,14 @@ def pick(
         data = as_dataset(spectra, group, batch)
         data, spectra = data.take(order := data.ordered()), spectra.take(order)
         odd = _odd(data, new_kinds_wanted=model is not None)
-        data, spectra = data.take(~odd), without(spectra, odd, "for being odd", left_out)
+        data, spectra = data.take(~odd), without(spectra, odd, "for being odd or extreme", left_out)
+        if not group and data.n_groups < (n_ids := len(set(data.ids))):
+            said = f"{n_ids} ids are taken for {data.n_groups} samples, some with several scans."
+            log.info(phrased(f"{said} If each id is a sample of its own, give --group id"))
         if data.n_groups < count:
             raise InputError(f"There are {data.n_groups} usable samples, too few to pick {count}.")
         if model is None:
-            picks = most_telling(_described(data), count)
+            picks = most_telling(_described(data), count, batches=_batches(data))
         else:
             picks = _lacking(model, spectra, data, count, interpolate)
     for each in left_out:
@@ -83,8 +91,28 @@ def pick(
     # A sample goes by its first id, whichever of its scans came first in the table.
     rows = pd.Series(spectra.ids).sort_values(kind="stable").index.to_numpy()
     rows = rows[np.unique(data.groups[rows], return_index=True)[1]][picks]
+    _note_lab_values(spectra, rows)
     labels = {name: spectra.labels(name)[rows] for name in spectra.table.columns if name != "id"}
-    return pd.DataFrame({"id": spectra.ids[rows], **labels})
+    if batch and folded(batch) not in map(folded, [*labels, "id"]):  # the file
+        labels[FILE] = batch_labels(spectra, batch)[rows]
+    return pd.DataFrame({"id": ids_like(given, spectra)[rows], **labels})
+
+
+def _note_lab_values(spectra: Spectra, rows: Index) -> None:
+    """A column of numbers that only some samples have is likely what the lab has sent so far."""
+    for name, column in spectra.table.select_dtypes("number").items():
+        if column.isna().any() and (done := column.iloc[rows].count()):
+            said = f"The {name} of {done} of the picks is known already."
+            log.info(phrased(f"{said} To pick only others, give --where {as_word(f'{name}=')}"))
+            return
+
+
+def _with_replicates(ids: list[str], spectra: Spectra, group: str | None) -> list[str]:
+    """An earlier list names one scan of each sample, and its other scans must not come instead."""
+    if not ids:
+        return ids
+    groups = as_dataset(spectra, group, None).groups
+    return list(spectra.ids[np.isin(groups, groups[pd.Index(spectra.ids).isin(ids)])])
 
 
 def _odd(data: Dataset, new_kinds_wanted: bool) -> Mask:
@@ -109,6 +137,11 @@ def _described(data: Dataset) -> Matrix:
     return np.hstack(parts)
 
 
+def _batches(data: Dataset) -> Index:
+    """Return each sample's batch: the first, if it is in several."""
+    return pd.Series(data.batches).groupby(data.groups).min().to_numpy()
+
+
 def _new_to(
     model: Model, spectra: Spectra, group: str | None, interpolate: bool, left_out: list[LeftOut]
 ) -> Spectra:
@@ -125,9 +158,10 @@ def _lacking(model: Model, spectra: Spectra, data: Dataset, count: int, interpol
     """Return the samples that the targets lack most. With several targets, they take turns."""
     lists = []
     for target in model.targets:
-        X = target.standardised(on_axis(spectra.X, spectra.axis, target.axis, interpolate))
+        X = target.standardised(target.read(spectra, interpolate))
         new, known = _beside_calibration(target, means(data.groups, target.preprocessed(X)))
-        lists.append(most_telling(new, count, known, target.n_independent / len(known)))
+        weight = target.n_independent / len(known)
+        lists.append(most_telling(new, count, known, weight, _batches(data)))
     return pd.unique(np.ravel(lists, order="F"))[:count]
 
 
