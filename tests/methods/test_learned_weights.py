@@ -7,7 +7,7 @@ from scipy.optimize import approx_fprime
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct, Matern
 
-from wavesift.methods.auto.evidence import hat_functions, learn_kernel
+from wavesift.methods.auto.evidence import hat_functions, learn_kernels
 from wavesift.methods.auto.held_out import held_out_errors, predict_folds
 from wavesift.methods.auto.kernel_ridge import Kernel, fit_ridge
 from wavesift.methods.auto.noise import Noise
@@ -139,7 +139,7 @@ def test_held_out_errors_are_those_of_fitting_again():
 
 def test_the_planted_band_outweighs_the_irrelevant_ones():
     spectra, y, nm = bands()
-    kernel = learn_kernel(spectra, y, 40, nonlinear=True).kernel
+    kernel = learn_kernels([spectra], y, 40, most_bent=1)[0].kernel
     planted, *others = np.interp([PLANTED, 1600, 1850, 2100], nm, kernel.weights)
     assert planted > 2 * max(others)
     assert kernel.radial_variance == 0

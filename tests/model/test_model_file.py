@@ -69,6 +69,9 @@ def test_every_kind_of_model_has_a_released_file():
     assert any(target.standardisation for target in targets)
     assert any(target.slope != 1 and not target.standardisation for target in targets)
     assert any(len(target.axis) == 3 for target in targets)
+    assert any(target.sensor for target in targets)
+    assert any(target.batch_bias for target in targets)
+    assert any(target.predictor.later_terms for target in targets)
 
 
 def lists_in(node, place=""):

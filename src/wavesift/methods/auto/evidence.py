@@ -32,15 +32,10 @@ class Learned:
     converged: bool
 
 
-def learn_kernel(X: Matrix, y: Vector, n_knots: int, nonlinear: bool) -> Learned:
-    """Return the most probable kernel. It has a radial term only if the evidence asks for one."""
-    return learn_kernels([X], y, n_knots, most_bent=int(nonlinear))[0]
-
-
 def learn_kernels(
     spectra: Iterable[Matrix], y: Vector, n_knots: int, most_bent: int, noise: Matrix | None = None
 ) -> list[Learned]:
-    """Return a kernel for each view of the same rows, whose errors have the covariance `noise`.
+    """Return the most probable kernel of each view. The rows' errors have the covariance `noise`.
 
     A radial term costs many times what the linear one does. So with many rows it is tried in
     `most_bent` views at most, the best linear ones first, and only for as long as it helps.
