@@ -44,3 +44,11 @@ def test_the_tiled_product_is_exact_at_every_edge_and_writes_nowhere_else(rows, 
     products.multiply(A, B, padded[5:-5])
     assert_array_equal(padded[5:-5], A @ B)
     assert np.isnan(padded).sum() == 10 * columns
+
+
+def test_narrowing_what_wide_subsets_share_changes_no_error():
+    X, y, nm = bands(n=20, p=200)
+    rows = np.arange(20)
+    search = Search.of(Problem(X, y, Axis.of(nm), rows, deal(rows, 5, None), 0), 8)
+    subsets = [np.delete(np.arange(200), np.s_[k : k + 10]) for k in (0, 50, 120)]
+    assert_allclose(search.errors_of_kin(subsets), search.errors(subsets))

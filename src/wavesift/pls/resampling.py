@@ -26,7 +26,7 @@ def held_out_errors(
     if blocks := row_blocks(X, folds.train):
         fits = BlockFits.of(X, y, folds.train, blocks, n_components, rough)
         return np.concatenate([fits.errors(f, X[r], y[r]) for f, r in enumerate(folds.test)])
-    Z = _narrowed(X, len(folds) * n_components)
+    Z = narrowed(X, len(folds) * n_components)
     return np.concatenate(
         [
             kernel.held_out(
@@ -49,14 +49,14 @@ def resampled_fits(
     if blocks := row_blocks(X, draws):
         fits = BlockFits.of(X, y, draws, blocks, n_components, rough)
         return fits.coefficients.T, fits.duals(X, y, draws).T
-    Z = _narrowed(X, len(draws) * n_components)
+    Z = narrowed(X, len(draws) * n_components)
     duals = np.empty(draws.shape)
     for part in chunks(Z, len(draws), n_components):
         duals[part] = kernel.duals(Z, y, _weights(draws[part]), n_components)
     return X.T @ duals.T, duals.T
 
 
-def _narrowed(X: Matrix, n_steps: int) -> Matrix:
+def narrowed(X: Matrix, n_steps: int) -> Matrix:
     """Return X, or an n x n rotation of it where that repays its cost.
 
     PLS scores don't change when the columns are rotated. Unlike X X', the QR factor keeps the

@@ -1,8 +1,8 @@
 """Cross-validating many subsets of the channels, for the methods that search."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
 from typing import Self
 
@@ -14,7 +14,7 @@ from wavesift.compiling import compiled
 from wavesift.pls import kernel
 from wavesift.pls.components import EXACT
 from wavesift.pls.problem import Problem
-from wavesift.pls.resampling import centred, chunks
+from wavesift.pls.resampling import centred, chunks, narrowed
 
 AT_A_TIME = 256  # subsets in one compiled call, which Ctrl-C cannot interrupt
 
@@ -51,6 +51,18 @@ class Search:
             ends = np.cumsum([len(subset) for subset in some])
             found.append(self._errors(np.concatenate(some), ends))
         return np.concatenate(found)
+
+    def errors_of_kin(self, subsets: Sequence[Index]) -> Vector:
+        """Return what `errors` does, for subsets that share many channels: those are narrowed once."""
+        common = np.zeros(self.X.shape[1], dtype=bool)
+        common[reduce(np.intersect1d, subsets[1:], subsets[0])] = True
+        shared = narrowed(self.X[:, common], len(subsets) * len(self.train) * self.n_components)
+        if (n := shared.shape[1]) == common.sum():
+            return self.errors(subsets)
+        own = [subset[~common[subset]] for subset in subsets]
+        others = np.unique(np.concatenate(own))
+        search = replace(self, X=np.c_[shared, self.X[:, others]])
+        return search.errors(np.r_[:n, n + others.searchsorted(each)] for each in own)
 
     def error(self, channels: Index) -> float:
         """Return what `errors` does, for one subset."""

@@ -17,6 +17,7 @@ from wavesift.methods.settings import Count, CountOrAuto
 from wavesift.pls.problem import Problem
 from wavesift.pls.subsets import Search
 
+KIN = 5  # backward trials that are fitted together
 MOST_SUBSETS = 1_000_000
 WINDOWS = 1000  # about as many as the automatic step leaves
 
@@ -105,7 +106,10 @@ def _stepwise(search: Search, intervals: list[Index], forward: bool) -> tuple[li
     path = [] if forward else [_joined(intervals, members)]
     errors = [search.error(subset) for subset in path]
     while len(path) < len(intervals):
-        trials = search.errors(_joined(intervals, members ^ {number}) for number in untouched)
+        sets = [_joined(intervals, members ^ {number}) for number in untouched]
+        size = len(sets) if forward else KIN  # so that they have most of their channels in common
+        kin = (sets[first : first + size] for first in range(0, len(sets), size))
+        trials = np.concatenate([search.errors_of_kin(each) for each in kin])
         members ^= {untouched.pop(lowest(trials))}
         path.append(_joined(intervals, members))
         errors.append(trials.min())

@@ -39,7 +39,9 @@ def lowest(errors: Vector) -> int:
 def best_subset(search: Search, subsets: Sequence[Index]) -> Index:
     """Return the subset with the least cross-validated error; ties go to the smaller."""
     by_size = sorted(subsets, key=len)
-    return by_size[lowest(search.errors(by_size))]
+    n_narrow = sum(len(subset) <= len(search.y) for subset in by_size)
+    wide = (search.errors_of_kin([subset]) for subset in by_size[n_narrow:])
+    return by_size[lowest(np.concatenate([search.errors(by_size[:n_narrow]), *wide]))]
 
 
 def best_leading(search: Search, scores: Vector) -> Index:
