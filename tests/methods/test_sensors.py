@@ -8,6 +8,7 @@ from examples import as_spectra, bands, write
 from numpy.testing import assert_allclose, assert_array_equal
 
 import wavesift as ws
+from wavesift.model.sensor import Sensor
 
 X, y, nm = bands(n=40, p=60)
 NEW_X, NEW_Y, _ = bands(n=300, p=60, seed=1)
@@ -44,14 +45,18 @@ def test_full_spectra_and_their_readings_give_the_same_predictions(result, tmp_p
         model.predict(ws.Spectra(table.X[:, :2], centres[:2]))
 
 
-def test_the_reported_error_and_the_flags_hold_for_the_built_sensor(result):
-    centres = result["oil"].selected
-    noisy = readings(NEW_X, centres) + np.random.default_rng(0).normal(0, 0.02, (300, 3))
-    found = result.model.predict(ws.Spectra(noisy, centres))
-    built = np.sqrt(np.mean((found["oil"] - NEW_Y) ** 2))
-    assert result["oil"].nested.rmse == pytest.approx(built, rel=0.25)
-    assert built > 2 * np.std(result.model.predict(NEW_X)["oil"] - NEW_Y)  # noise is most of it
-    assert found["oil_flags"].str.contains("unlike").mean() < 0.1
+def test_the_reported_error_and_the_flags_hold_for_the_built_sensor():
+    ratios = []
+    for seed in 0, 2, 4, 6, 8, 10:  # one set of 40 gives its error only to about 15%
+        result = ws.calibrate(as_spectra(*bands(n=40, p=60, seed=seed)), "oil", **OPTIONS | SENSOR)
+        centres = result["oil"].selected
+        noisy = readings(NEW_X, centres) + np.random.default_rng(0).normal(0, 0.02, (300, 3))
+        found = result.model.predict(ws.Spectra(noisy, centres))
+        built = np.sqrt(np.mean((found["oil"] - NEW_Y) ** 2))
+        ratios.append(result["oil"].nested.rmse / built)
+        assert built > 2 * np.std(result.model.predict(NEW_X)["oil"] - NEW_Y)  # mostly noise
+        assert found["oil_flags"].str.contains("unlike").mean() < 0.1
+    assert np.mean(ratios) == pytest.approx(1, abs=0.15)
 
 
 def test_held_out_lab_values_do_not_steer_the_design(result):
@@ -131,3 +136,28 @@ def test_damaged_widths_are_refused(result, tmp_path, widths):
     file.write_text(json.dumps(document))
     with pytest.raises(ws.InputError, match=r"sensor\.widths"):
         ws.load(file)
+
+
+def test_a_sensor_designed_on_a_range_reads_the_same_when_built():
+    X, y, nm = bands(n=20, p=240)
+    options = {"max_wavelengths": np.int64(3), "bandwidth": 60, "ranges": "1300-1500,1640-1900"}
+    result = ws.calibrate(as_spectra(X, y, nm), "oil", method="pls", jobs=1, **options)
+    centres = result["oil"].selected
+    shapes = 16.0 ** -(((nm[:, None] - centres) / 60) ** 2)
+    built = result.model.predict(ws.Spectra(X @ shapes / shapes.sum(axis=0), centres))["oil"]
+    assert_allclose(built, result.model.predict(X)["oil"], atol=result["oil"].nested.rmse)
+    assert "signal" in result.summary()
+
+
+def test_a_band_weighs_unevenly_spaced_channels_by_their_width():
+    at = np.geomspace(1000, 3000, 900)
+    sensor = Sensor(ws.Axis.of(at), ws.Axis.of([2000.0]), np.array([200.0]), absorbance=False)
+    assert sensor(at[None]).item() == pytest.approx(2000, abs=0.05)
+
+
+def test_filters_that_leave_no_room_or_reach_past_the_spectra_are_named():
+    X, y, nm = bands(n=12, p=120)
+    options = {"max_wavelengths": 4, "bandwidth": 100, "filters": nm[0] + [60, 80, 100]}
+    result = ws.calibrate(as_spectra(X, y, nm), "oil", method="pls", jobs=1, **options)
+    assert "room for only 1" in result.summary()
+    assert "lies outside the spectra" in result.summary()

@@ -28,6 +28,10 @@ def batch_errors(held_out: HeldOut) -> list[BatchError]:
     return list(map(BatchError, *found))
 
 
-def batch_bias(held_out: HeldOut) -> BatchBias | None:
+def batch_bias(held_out: HeldOut, aimed: bool) -> BatchBias | None:
+    """Return the bias to expect. An aimed model's is the luck of the few that set its level."""
+    if aimed:
+        n = held_out.data.n_groups
+        return BatchBias(held_out.rmse / n**0.5, n)
     biases = np.array([batch.bias for batch in batch_errors(held_out)])
     return BatchBias(rms(biases), len(biases)) if len(biases) else None

@@ -64,11 +64,16 @@ class Recipe:
 
     def __post_init__(self) -> None:
         self.configured()
-        checked(_Kinds, {name: getattr(self, name) for name in _Kinds.__annotations__})
+        given = {name: getattr(self, name) for name in _Kinds.__annotations__}
+        if np.ndim(given["filters"]) == 1:
+            given["filters"] = ",".join(map(str, given["filters"]))
+        for name, plain in vars(checked(_Kinds, given)).items():
+            if name != "cv":
+                object.__setattr__(self, name, plain)
         if self.preprocess != "auto":
             chain.parse(self.preprocess)
-        if not self.budget and (given := [n for n in SENSOR if getattr(self, n) is not None]):
-            raise InputError(f"--{given[0]} describes a sensor. Add --max-wavelengths, its size.")
+        if not self.budget and (stray := [n for n in SENSOR if given[n] is not None]):
+            raise InputError(f"--{stray[0]} describes a sensor. Add --max-wavelengths, its size.")
 
     @property
     def budget(self) -> Budget | None:

@@ -51,7 +51,8 @@ def coefficient_table(target: TargetModel) -> pd.DataFrame:
     blocks += [_prepared(steps, coef, predictor.axis, mapping) for steps, coef in merged.items()]
     rule = f"{target.name} = {total}."
     if target.sensor:
-        rule += " Each value is the reading of a band with that centre and bandwidth."
+        rule += " Each value is the reading of a band with that centre and bandwidth,"
+        rule += f" which averages the {'light' if target.sensor.absorbance else 'values'}."
     table = pd.concat([_block("intercept", [np.nan], [intercept], rule), *blocks])
     table.insert(0, "target", target.name)
     table.insert(3, "unit", target.axis.unit or "")

@@ -22,14 +22,25 @@ class Sensor(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __call__(self, X: Matrix) -> Matrix:
         """Return the readings of full spectra on `axis`."""
-        offsets = (self.axis.values[:, None] - self.centres.values) / self.widths
-        shapes = 16.0 ** -(offsets**2)  # a half at half the width from the centre
-        shapes[shapes < 1e-30] = 0  # subnormal numbers would slow the product
+        shapes = self._shapes()
         shapes /= shapes.sum(axis=0)
         if not self.absorbance:
             return X @ shapes
         clearest = X.min(axis=1, keepdims=True)
         return clearest - np.log10(10 ** (clearest - X) @ shapes)
+
+    @property
+    def unmeasured(self) -> Vector:
+        """The share of each band that lies beyond the axis, or in a hole of it."""
+        return 1 - self._shapes().sum(axis=0) / (self.widths * np.sqrt(np.pi / np.log(16)))
+
+    def _shapes(self) -> Matrix:
+        """Return (channel, band): each band's area over each channel, however wide that is."""
+        offsets = (self.axis.values[:, None] - self.centres.values) / self.widths
+        shapes = 16.0 ** -(offsets**2)  # a half at half the width from the centre
+        shapes[shapes < 1e-30] = 0  # subnormal numbers would slow the product
+        starts, stops = self.axis.edges
+        return shapes * (stops - starts)[:, None]
 
     def read(self, X: Matrix, axis: Axis, interpolate: bool = False) -> Matrix:
         """Return the readings, from full spectra or from a table that holds just them."""
@@ -41,5 +52,6 @@ class Sensor(Struct, frozen=True, forbid_unknown_fields=True):
             centres = ", ".join(f"{centre:g}" for centre in self.centres)
             raise InputError(
                 f"{error} The model also takes a table of its bands' readings, with these "
-                f"columns and no other channels: {centres}."
+                f"columns and no other channels: {centres}. Keep those headings even if the built "
+                "filters differ a little; transfer corrects for that."
             ) from None

@@ -53,7 +53,7 @@ class Search:
         return np.concatenate(found)
 
     def errors_of_kin(self, subsets: Sequence[Index]) -> Vector:
-        """Return what `errors` does, for subsets that share many channels: those are narrowed once."""
+        """Return what `errors` does, for subsets that share most channels, narrowing those once."""
         common = np.zeros(self.X.shape[1], dtype=bool)
         common[reduce(np.intersect1d, subsets[1:], subsets[0])] = True
         shared = narrowed(self.X[:, common], len(subsets) * len(self.train) * self.n_components)

@@ -63,6 +63,17 @@ class Axis:
         span = f"{low:.6g}" if low == high else f"{low:.6g}{dash}{high:.6g}"
         return f"{span} {self.unit}" if self.unit else span
 
+    @property
+    def edges(self) -> tuple[Vector, Vector]:
+        """Where each channel starts and stops. None reaches into a hole."""
+        steps, holes = np.diff(self.values), np.array(self.breaks, dtype=int) - 1
+        starts = np.r_[0, self.values[:-1] + steps / 2]
+        stops = np.r_[starts[1:], 0]
+        usual = np.median(steps) if len(steps) else 1.0
+        firsts, lasts = np.r_[0, holes + 1], np.r_[holes, -1]
+        starts[firsts], stops[lasts] = self[firsts] - usual / 2, self[lasts] + usual / 2
+        return starts, stops
+
     def within(self, ranges: str) -> Mask:
         """Return which channels lie in ranges written as "1100-1850,1980-2400"."""
         inside = np.zeros(len(self), dtype=bool)

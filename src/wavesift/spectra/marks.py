@@ -13,7 +13,7 @@ AXIS_LABELS = {"nm": "Wavelength (nm)", "um": "Wavelength (µm)", "cm-1": "Waven
 
 def axis_scale(axis: Axis) -> Scale:
     label = AXIS_LABELS.get(axis.unit or "", "Channel position")
-    starts, stops = _edges(axis)
+    starts, stops = axis.edges
     return Scale(label, tight=True, include=(starts[0], stops[-1]))
 
 
@@ -25,15 +25,4 @@ def along(axis: Axis, values: Vector, **style: Any) -> Line:
 
 def shade(axis: Axis, shares: Any, **style: Any) -> Shade:
     """Return a shade over the width of each channel."""
-    return Shade(*_edges(axis), np.asarray(shares, float), **style)
-
-
-def _edges(axis: Axis) -> tuple[Vector, Vector]:
-    """Return where each channel starts and stops. None reaches into a hole."""
-    steps, holes = np.diff(axis.values), np.array(axis.breaks, dtype=int) - 1
-    starts = np.r_[0, axis.values[:-1] + steps / 2]
-    stops = np.r_[starts[1:], 0]
-    usual = np.median(steps) if len(steps) else 1.0
-    firsts, lasts = np.r_[0, holes + 1], np.r_[holes, -1]
-    starts[firsts], stops[lasts] = axis[firsts] - usual / 2, axis[lasts] + usual / 2
-    return starts, stops
+    return Shade(*axis.edges, np.asarray(shares, float), **style)

@@ -19,7 +19,7 @@ STABLE = 0.7  # of the outer folds
 MOST_BANDS = 8
 GAP = 0.01  # of the axis: runs this close are one absorption band to a chemist
 BY_CHANCE = 0.25  # of the axis may lie "near" a kept channel
-LEAST_LOSS = 0.02  # that is worth calling a need
+LEAST_LOSS = 0.05  # that is worth calling a need
 NOTABLE_LOSS = 0.1  # too large to dismiss, even where it may be luck
 MOST_ROWS, MOST_COLUMNS = 1000, 250  # of the regression behind the losses; more only cost time
 
@@ -51,7 +51,7 @@ def main_bands(fit: Fit, nested: Nested, division: Division, sound: Mask) -> lis
     stable = np.flatnonzero(kept & (frequency >= STABLE))
     if not len(stable):
         return []
-    apart = np.diff(stable) > 1 + (0 if fit.sensor else GAP * len(axis))
+    apart = np.diff(stable) > (0 if fit.sensor else 1 + GAP * len(axis))
     apart |= np.diff(np.searchsorted(axis.breaks, stable, side="right")) > 0
     runs = np.split(stable, np.flatnonzero(apart) + 1)
     runs = sorted(runs, key=lambda run: -fit.scores[run].sum())[:MOST_BANDS]

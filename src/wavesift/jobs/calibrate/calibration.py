@@ -213,7 +213,7 @@ class Calibration:
             rmsecv=judged.rmse,
             n_independent=judged.data.n_groups,
             spread=self.spread,
-            batch_bias=batch_bias(judged),
+            batch_bias=batch_bias(judged, aimed=self.recipe.for_batch is not None),
             limits=self.screening.limits,
             sensor=self.fit.sensor,
             predictor=self.fit.predictor,

@@ -85,10 +85,9 @@ def coefficients(calibration: Calibration) -> Chart:
         line = along(predictor.axis, coef, width=1.2 if len(coef) > FEW_CHANNELS else 6)
         scale = Scale(f"After {chain.spell(steps)}" if steps else "As measured", include=[0])
         panels.append(Panel(scale, [Level(y=0, colour=GREY, dashed=False), line], 140))
-    caption = (
-        "What each channel's value is multiplied by. Smoothing and derivatives are folded in, so "
-        "the neighbours of kept channels count too."
-    )
+    caption = "What each channel's value is multiplied by."
+    if any(step.reads_neighbours for term in predictor.terms for step in term.steps):
+        caption += " Smoothing and derivatives are folded in, so neighbouring channels count too."
     if predictor.radial:
         caption += " This is the linear part; the non-linear term has no coefficients."
     if predictor.transform:

@@ -4,6 +4,7 @@ from wavesift.assessment.verdict import has_signal
 from wavesift.errors import counted, listing
 from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.jobs.wording import as_word
+from wavesift.methods.budget.budget_fit import BudgetFit
 from wavesift.phrasing import phrased
 
 FEW_SAMPLES = 12  # so few need a Q2 of about 0.5 to show a signal
@@ -50,6 +51,8 @@ def _gain(calibration: Calibration) -> str:
     other = "" if recipe.method == "auto" else " or --method auto"
     if recipe.max_wavelengths is None:
         return f"{said} Use --method pls{other} instead."
+    if isinstance(fit, BudgetFit) and fit.is_short:
+        return said
     return f"{said} If that is too much, try a larger --max-wavelengths{other}."
 
 

@@ -46,7 +46,7 @@ def facts(calibration: Calibration) -> dict[str, str]:
         "RMSECV": f"{beside_full(nested)}, {folds}",
         "Q2": f"{nested.q2:.3f}",
     }
-    if suspects := calibration.suspects:
+    if suspects := [each for each in calibration.suspects if nested.folds.tested[each.row]]:
         without = calibration.rmse_without_suspects
         rows["RMSECV"] += f"; {without:.4g} without {counted(len(suspects), 'suspect')}"
     if batch:
@@ -142,7 +142,7 @@ def _band_facts(calibration: Calibration) -> dict[str, str]:
         rows["Bands"] = ", ".join(bands)
     main = {fit.axis.label(band.low, band.high): band for band in calibration.main_bands}
     if needed := [f"{name} ({band.loss:+.0%})" for name, band in main.items() if band.needed]:
-        rows["Needed bands"] = f"{', '.join(needed)}; in brackets, the error without each"
+        rows["Needed bands"] = f"{', '.join(needed)}; in brackets, the rise in error without each"
     if others := [name for name, band in main.items() if not band.needed]:
         rows["Stable bands"] = f"{', '.join(others)}; none alone is clearly needed"
     if not main and "Bands" not in rows:

@@ -94,8 +94,8 @@ def notes(check: Check) -> list[str]:
     bias, sep = check.agreement.bias, check.agreement.sep
     if check.model.batch_bias and bias.outcome == "passed" and abs(bias.value) > sep.value / 2:
         remarks.append(
-            f"A bias of {bias.value:.3g} is usual for a new batch, but --correct bias would lower "
-            "the error on this one."
+            f"A bias of {bias.value:.3g} is within what the calibration allows, but "
+            "--correct bias would lower the error on this batch."
         )
     if check.n_samples < ADVISED_SAMPLES:
         remarks.append(f"With fewer than {ADVISED_SAMPLES} samples, only gross faults show.")

@@ -1,5 +1,6 @@
 """The `auto` methods: learn channel weights in several views of the spectra, and average."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -81,7 +82,7 @@ def _gain(parts: list[Part]) -> float:
 def _blend(
     training: Training, parts: list[Part], noise: Noise, own: Mask
 ) -> tuple[Predictor, tuple[Member, ...]]:
-    """Fit each part to every scan, and add them up view by view."""
+    """Fit each part to every scan, and add them up view by view, the largest share first."""
     data, y, n_channels = training.data, training.response.values, len(training.data.axis)
     n_centres = MOST_CENTRES
     if len(data) > MOST_CENTRES:
@@ -89,7 +90,10 @@ def _blend(
     centres = at_most(n_centres, np.ones(len(data), dtype=bool), training.seed)
     aim = np.empty(0) if noise.offsets is None else noise.offsets[own.argmax()]
     intercept, linear, radial, members = 0.0, [], [], []
-    for view in dict.fromkeys(part.view for part in parts):
+    shares: Counter[View] = Counter()
+    for part in parts:
+        shares.update({part.view: part.share})
+    for view, _ in shares.most_common():
         Z, coef = view.of(data), np.zeros(len(view.channels))
         its_parts = [part for part in parts if part.view is view]
         for _, learned, share, scan_share in its_parts:
@@ -105,7 +109,6 @@ def _blend(
         linear.append(Term(view.steps, view.widen(coef, n_channels)))
         members.append(_member(data, Z, its_parts))
     bends = Radial(data.X[centres], tuple(radial)) if radial else None
-    members.sort(key=lambda member: -member.share)
     return Predictor(data.axis, intercept, tuple(linear), bends), tuple(members)
 
 

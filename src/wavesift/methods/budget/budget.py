@@ -14,6 +14,7 @@ from wavesift.spectra.axis import Axis
 EVERY_SIZE = 12  # the budgets above this are tried in steps of a half
 MOST_UNASKED = 40  # channels, for "auto"
 CENTRES_A_WIDTH = 20  # bands that lie closer than this read the same
+WHOLE = 2.5  # widths hold 99.7% of a band. A built one also reads what was cut off in its design
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,10 @@ class Budget:
         """Return the numbers of channels to report on, ascending."""
         most = MOST_UNASKED if self.max_wavelengths == "auto" else self.max_wavelengths
         if (most := min(most, offered)) < fewest:
+            limit = "--filters" if offered < fewest else "--max-wavelengths"
             raise InputError(
-                f"This preprocessing leaves nothing of fewer than {fewest} channels. Raise "
-                "--max-wavelengths, or choose other preprocessing."
+                f"This preprocessing leaves nothing of fewer than {fewest} channels. Allow more "
+                f"with {limit}, or choose other preprocessing."
             )
         sizes = [fewest]
         while sizes[-1] < most:
@@ -67,11 +69,11 @@ class Budget:
         """Return the centres and widths of bands all along the axis."""
         if not self.bandwidth:
             return axis.values, np.zeros(len(axis))
-        centres = axis[_measured(axis, axis.values, self.bandwidth)]
+        centres = axis[_measured(axis, axis.values, WHOLE * self.bandwidth)]
         if not len(centres):
             raise InputError(
-                f"No band {self.bandwidth:g} wide fits into {axis}. Give --bandwidth in the unit "
-                "of the axis."
+                f"No band {self.bandwidth:g} wide fits into {axis} with its tails. Give "
+                "--bandwidth in the unit of the axis."
             )
         slots = (centres - centres[0]) // (self.bandwidth / CENTRES_A_WIDTH)
         centres = centres[np.unique(slots, return_index=True)[1]]

@@ -36,6 +36,8 @@ def within_budget(
     # is sure to suit it.
     searched = dict.fromkeys([tuple(step for step in given if not step.terms_removed), given])
     paths = [_path([p.regression(steps) for p in pupils], offer, sizes[-1]) for steps in searched]
+    room = max(*map(len, paths), sizes[0])
+    sizes = sorted({min(size, room) for size in sizes})
     by_itself = budget.max_wavelengths == "auto"
     sizes = sizes if every_size or by_itself else sizes[-1:]
 
@@ -104,7 +106,7 @@ class _Pupil:
             weights=np.isin(np.arange(len(kept.axis)), kept.channels).astype(float),
             scores=full.scores,
             teacher=full,
-            noise=self.noise,
+            budget=kept.budget,
             skipped=skipped_steps(self.preprocess),
             shared=self.shared,
         )

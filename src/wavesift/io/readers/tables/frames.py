@@ -18,7 +18,8 @@ def frame_sheet(name: str, frame: pd.DataFrame) -> Sheet:
     """Return the frame's sheet. Its index is a column, unless it only counts the rows from 0."""
     if any(frame.index.names) or not frame.index.equals(pd.RangeIndex(len(frame))):
         names = [level or "" for level in frame.index.names]
-        frame = frame.reset_index(names=names, allow_duplicates=True)
+        # A copy joins the columns, of which pandas would otherwise warn.
+        frame = frame.copy().reset_index(names=names, allow_duplicates=True)
     return _sheet(name, iter([frame]))
 
 
