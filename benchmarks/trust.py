@@ -153,7 +153,11 @@ def transferred(source, dest, target, method, pick):
             rows = rows[kennard_stone(read(source).X[rows], TRANSFER_SAMPLES)]
         else:
             rows = np.random.default_rng(0).choice(rows, TRANSFER_SAMPLES, replace=False)
-        new = ws.transfer(model, read(source).take(rows), read(dest).take(rows)).model
+        try:
+            new = ws.transfer(model, read(source).take(rows), read(dest).take(rows)).model
+        except ws.InputError as error:
+            print(f"Refused, {source} to {dest}: {error}")
+            return pd.Series(np.nan, ["ratio", "covered", "flagged"])
         moved.append(judged(new, read(dest).take(test), target))
         native.append(judged(own, read(dest).take(test), target))
     found = pd.concat(moved).drop(columns="predicted").mean()

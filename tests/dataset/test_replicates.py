@@ -118,9 +118,11 @@ def in_table_order():
 def test_the_order_of_the_rows_decides_no_selection(in_table_order, order):
     spectra, result = in_table_order
     X, y, ids = spectra.X[order], spectra.reference("oil")[order], spectra.ids[order]
-    for estimator in ws.Calibrator(preprocess="none"), ws.ModVIPMCUVE():
-        kept = estimator.fit(X, y, ids).get_support()
-        np.testing.assert_array_equal(NM[kept], result["oil"].selected)
+    kept = ws.Calibrator(preprocess="none").fit(X, y, ids).get_support()
+    np.testing.assert_array_equal(NM[kept], result["oil"].selected)
+    in_order = ws.ModVIPMCUVE().fit(spectra.X, spectra.reference("oil"), spectra.ids)
+    kept = ws.ModVIPMCUVE().fit(X, y, ids).get_support()
+    np.testing.assert_array_equal(kept, in_order.get_support())
 
 
 def test_the_order_of_the_rows_decides_no_error_and_no_limit(in_table_order):

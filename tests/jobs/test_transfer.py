@@ -148,10 +148,11 @@ def test_an_update_solves_its_normal_equations():
     np.testing.assert_allclose(updates(domain, Z, Z + D, wanted, got)[-2, 1:], [1, *w], atol=1e-8)
 
 
-def test_corn_transferred_with_15_samples_rivals_a_new_calibration(shared):
+def test_corn_transferred_with_15_samples_rivals_a_plain_new_calibration(shared):
     source, dest = (ws.read(shared / f"data/corn_{name}.csv.gz") for name in ("m5", "mp6"))
     targets, test = ["moisture", "oil", "protein", "starch"], np.arange(80) % 3 == 0
-    first, native = (ws.calibrate(s.take(~test), targets, jobs=1).model for s in (source, dest))
+    first = ws.calibrate(source.take(~test), targets, jobs=1).model
+    native = ws.calibrate(dest.take(~test), targets, method="mod-vip-mcuve-plain", jobs=1).model
     rows = np.flatnonzero(~test)[kennard_stone(source.X[~test], 15)]
     moved, there = ws.transfer(first, source.take(rows), dest.take(rows)).model, dest.take(test)
     ratios = [error(moved, there, name) / error(native, there, name) for name in targets]

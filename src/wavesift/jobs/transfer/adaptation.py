@@ -89,12 +89,21 @@ def adapt(model: TargetModel, pairs: Pairs, notes: list[str]) -> Adaptation:
     interpolated = CANDIDATES[0].fit(pairs.grid, 0 * pairs.source, 0 * pairs.dest)(pairs.dest)
     spread, rmsecv = float(wanted.std(ddof=1)), float(np.hypot(model.rmsecv, rms(gap)))
     useless = model.limits.has_signal and rmsecv >= model.spread
-    if rms(gap) > UNRELATED * spread and (useless or not _alike(model, Z, interpolated, pairs)):
-        raise InputError(
+    if rms(gap) > UNRELATED * spread:
+        said = (
             f"For {model.name}, the two instruments still disagree by {rms(gap):.3g} after the "
-            f"transfer, where these samples spread by only {spread:.3g}. Check that equal ids mean "
-            "the same sample, and use 10 or more samples that span the range."
+            f"transfer, where these samples spread by only {spread:.3g}."
         )
+        if not _alike(model, Z, interpolated, pairs):
+            raise InputError(
+                f"{said} Check that equal ids mean the same sample, and use 10 or more samples "
+                "that span the range."
+            )
+        if useless:
+            raise InputError(
+                f"{said} The model would do no better than guessing the mean. Use more samples, "
+                "which `pick` can choose, or calibrate on the second instrument."
+            )
     n, slope = int(pairs.groups.max()) + 1, float(update[1] * model.slope)
     adapted = replace(
         model,
