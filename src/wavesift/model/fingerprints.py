@@ -13,7 +13,6 @@ TOLERANCES = 10, 40, 160  # in steps; the loose ones are for files saved with fe
 MANY = 0.25  # of the spectra: a loose match counts only if so many have one
 NUMBER = np.dtype("<i2")
 SIZE = N_SCORES * NUMBER.itemsize  # bytes a spectrum
-BLOCK = 64  # new spectra compared at once
 
 
 def of(scores: Matrix) -> bytes:
@@ -23,13 +22,18 @@ def of(scores: Matrix) -> bytes:
 
 def recognise(fingerprints: bytes, scores: Matrix) -> Mask:
     """Return which spectra, given by their standardised scores, have one of these fingerprints."""
-    known = np.frombuffer(fingerprints, NUMBER).reshape(-1, N_SCORES).astype(int)
+    from scipy.spatial import KDTree  # `predict` does without SciPy
+
+    known = KDTree(np.frombuffer(fingerprints, NUMBER).reshape(-1, N_SCORES))
     new = _rounded(scores)
     inside = (np.abs(new) < np.iinfo(NUMBER).max).all(axis=1)
     for tolerance in TOLERANCES:
         # With few scores or a loose tolerance, strangers match too. Decoys show how often.
         aside = 3 * tolerance * np.eye(N_SCORES, dtype=int)[0]
-        found, *decoys = (_near(known, new + k * aside, tolerance) & inside for k in (0, -1, 1))
+        gaps, _ = known.query(
+            [new, new - aside, new + aside], p=np.inf, distance_upper_bound=tolerance + 0.5
+        )
+        found, *decoys = np.isfinite(gaps) & inside
         by_chance = max(decoy.mean() for decoy in decoys)
         if tolerance == TOLERANCES[0]:
             sure = found.mean() > 0.9 or (scores.shape[1] > 2 and found.mean() > 3 * by_chance)
@@ -44,13 +48,3 @@ def _rounded(scores: Matrix) -> np.ndarray:
     leading[:, : scores.shape[1]] = scores[:, :N_SCORES]
     most = np.iinfo(NUMBER).max
     return np.nan_to_num(leading * STEPS, nan=most).round().clip(-most, most).astype(int)
-
-
-def _near(known: np.ndarray, new: np.ndarray, tolerance: int) -> Mask:
-    found, order = np.zeros(len(new), dtype=bool), new[:, 0].argsort()
-    for start in range(0, len(new), BLOCK):
-        rows = order[start : start + BLOCK]
-        ends = new[rows[0], 0] - tolerance, new[rows[-1], 0] + tolerance + 1
-        gaps = np.abs(new[rows, None] - known[slice(*np.searchsorted(known[:, 0], ends))])
-        found[rows] = (gaps <= tolerance).all(axis=2).any(axis=1)
-    return found
