@@ -31,7 +31,7 @@ def scans():
 
 def test_clean_spectra_give_nothing_to_look_into(scans):
     survey = ws.inspect(scans)
-    assert survey.findings() == [] and "90 spectra of 30 samples" in survey.summary()
+    assert survey.findings == [] and "90 spectra of 30 samples" in survey.summary()
     assert {"spectra", "scores", "misfit", "replicates", "noise"} <= set(survey.figures())
 
 

@@ -6,8 +6,8 @@ from scipy.special import ndtri, stdtrit
 
 from wavesift.arrays import Index, Vector
 from wavesift.assessment.nested import HeldOut
-from wavesift.assessment.quantiles import COVERAGE, error_limit, pooled_degrees, sample_weights
-from wavesift.dataset.partitions import count
+from wavesift.assessment.quantiles import COVERAGE, error_limit, pooled_degrees
+from wavesift.dataset.partitions import count, sample_weights
 from wavesift.dataset.response import rms
 from wavesift.model.domain import Distances
 from wavesift.model.limits import Limits

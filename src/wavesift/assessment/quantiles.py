@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from wavesift.arrays import Index, Vector
+from wavesift.dataset.partitions import sample_weights
 
 COVERAGE = 0.95
 ORDINARY = 0.997  # the share of ordinary spectra inside each distance's limit
@@ -43,7 +44,3 @@ def pooled_degrees(*parts: tuple[float, int]) -> int:
     errors, counts = np.array(parts).T
     squares = (errors / errors.max()) ** 2 if errors.any() else np.ones(len(parts))
     return round(squares.sum() ** 2 / np.sum(squares**2 / counts))
-
-
-def sample_weights(groups: Index) -> Vector:
-    return 1 / np.bincount(groups)[groups]

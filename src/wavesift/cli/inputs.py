@@ -10,6 +10,7 @@ from wavesift.errors import InputError
 
 def protect_inputs(args: Namespace, outputs: Sequence[Path]) -> None:
     """Raise if an output, or the file behind standard output, is an input under any name."""
+    from wavesift.dataset.choosing import listed_in
     from wavesift.io.readers.folders import find_sources, is_printed_to
 
     existing = [path for path in outputs if path.is_file()]
@@ -17,7 +18,7 @@ def protect_inputs(args: Namespace, outputs: Sequence[Path]) -> None:
         Path(name).expanduser() for name in map(vars(args).get, ("model", "reference")) if name
     ]
     inputs = [(path / "model.json" if path.is_dir() else path, False) for path in named]
-    inputs += [(Path(name), False) for name in vars(args).get("exclude") or () if len(name) < 256]
+    inputs += [(Path(name), False) for name in listed_in(vars(args).get("exclude"))]
     if paths := data_paths(args):
         inputs += [(source.path, source.in_folder) for source in find_sources(paths, None)]
     for path, in_folder in inputs:

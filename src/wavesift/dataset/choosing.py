@@ -65,6 +65,8 @@ def chosen(
 
 def excluded_ids(exclude: Exclusions, *among: Spectra | None) -> list[str]:
     """Return the ids that are named, in lists with commas or in files. Each must exist."""
+    if exclude is None:
+        return []
     known = {name for spectra in among if spectra is not None for name in spectra.ids}
     names = []
     for item in _items(exclude):

@@ -1,6 +1,7 @@
 """Scans that know which sample and batch they belong to. They need no lab values."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -44,7 +45,7 @@ class Dataset:
     def n_groups(self) -> int:
         return count(self.groups)
 
-    @property
+    @cached_property
     def batches(self) -> Index:
         """0, 1, ... in the order of the names. Scans with no batches named are all of one."""
         if self.batch_names is None:

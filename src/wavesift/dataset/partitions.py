@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from wavesift.arrays import Index, Matrix
+from wavesift.arrays import Index, Matrix, Vector
 
 
 def numbered(labels: ArrayLike) -> Index:
@@ -64,3 +64,8 @@ def means(partition: Index, X: Matrix) -> Matrix:
     sizes = np.bincount(partition)
     totals = np.add.reduceat(X[partition.argsort(kind="stable")], np.cumsum(sizes) - sizes)
     return totals / sizes[:, None]
+
+
+def sample_weights(partition: Index) -> Vector:
+    """Return a weight for each row, such that every part counts once."""
+    return 1 / np.bincount(partition)[partition]

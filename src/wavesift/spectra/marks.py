@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from wavesift.arrays import Vector
+from wavesift.arrays import Index, Vector
 from wavesift.charts.chart import Line, Scale, Shade
 from wavesift.spectra.axis import Axis
 
@@ -26,3 +26,8 @@ def along(axis: Axis, values: Vector, **style: Any) -> Line:
 def shade(axis: Axis, shares: Any, **style: Any) -> Shade:
     """Return a shade over the width of each channel."""
     return Shade(*axis.edges, np.asarray(shares, float), **style)
+
+
+def evenly(n: int, most: int) -> Index:
+    """Return the places of at most so many of n spectra to draw, the first and last among them."""
+    return np.linspace(0, n - 1, min(n, most)).round().astype(int)

@@ -16,7 +16,7 @@ from wavesift.errors import InputError, unknown
 from wavesift.spectra.axis import Axis
 from wavesift.spectra.column import Column
 from wavesift.spectra.from_arrays import tidied
-from wavesift.spectra.marks import along, axis_scale
+from wavesift.spectra.marks import along, axis_scale, evenly
 
 DRAWN = 200  # more lines only hide each other
 
@@ -104,7 +104,7 @@ class Spectra:
         """Return a Matplotlib figure of the spectra; of many, an even choice."""
         from wavesift.charts.plotting import figures
 
-        rows = np.linspace(0, len(self) - 1, min(len(self), DRAWN)).round().astype(int)
+        rows = evenly(len(self), DRAWN)
         lines = [along(self.axis, self.X[row], width=0.6) for row in rows]
         panel = Panel(Scale((self.signal or "as measured").capitalize()), lines)
         title = f"{len(rows)} of {len(self):,} spectra"

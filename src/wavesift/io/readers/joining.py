@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from wavesift.arrays import Index, Mask
+from wavesift.arrays import Index, Mask, Texts
 from wavesift.errors import InputError, listing
 from wavesift.io.readers.keys import ADVICE, Pair, find_pairs, same_samples_advice
 from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.scans import Ids, LabTable, Part
+from wavesift.io.readers.scans import LabTable, Part
 from wavesift.spectra.column import Column, spelled
 from wavesift.spectra.spectra import folded
 
@@ -119,7 +119,7 @@ def _orders(side: Part | LabTable) -> Iterator[tuple[str, str, list[str]]]:
             yield name, "", digits
 
 
-def _one_each(column: Column, codes: Index, used: Mask, ids: Ids, options: Options) -> Column:
+def _one_each(column: Column, codes: Index, used: Mask, ids: Texts, options: Options) -> Column:
     """Return one cell for each distinct id, refusing repeats that disagree."""
     if options.average:
         return _mean(column, codes)

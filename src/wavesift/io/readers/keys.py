@@ -10,10 +10,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from wavesift.arrays import Index, Mask
+from wavesift.arrays import Index, Mask, Texts
 from wavesift.errors import InputError, listing
 from wavesift.io.readers.options import Options
-from wavesift.io.readers.scans import Ids, LabTable, Part
+from wavesift.io.readers.scans import LabTable, Part
 from wavesift.io.readers.wording import NO_ID, SAMPLE, id_rank
 from wavesift.spectra.spectra import folded
 
@@ -29,7 +29,7 @@ class Key:
     """A column that may name the samples."""
 
     name: str
-    texts: Ids
+    texts: Texts
     is_id: bool  # it was taken for the ids, or is named like them
     is_likely: bool = True  # it comes first or holds words, which do not match by chance
 
@@ -152,7 +152,7 @@ def same_samples_advice(part: Part) -> str:
     return " Files that each number from 1 join with --same-samples." * (len(set(part.origins)) > 1)
 
 
-def restarting(names: Ids, part: Part) -> Mask:
+def restarting(names: Texts, part: Part) -> Mask:
     """Return which spectra lie in one of several files or sheets that each number from 1."""
     codes, origins = pd.factorize(part.origins)
     if not 1 < len(origins) < len(names):

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from wavesift.arrays import Index, Matrix, Vector
+from wavesift.arrays import Index, Matrix, Texts, Vector
 from wavesift.errors import InputError
 from wavesift.io.readers.notes import Routine
 from wavesift.io.readers.options import Options
@@ -18,8 +17,6 @@ from wavesift.spectra import Axis, Spectra
 from wavesift.spectra.axis import ends
 from wavesift.spectra.column import Column
 from wavesift.spectra.spectra import folded
-
-Ids: TypeAlias = NDArray[np.object_]
 
 USUAL_RANGES = {"nm": (180, 2700), "cm-1": (3000, 15000), "um": (0.3, 2.7)}
 
@@ -40,7 +37,7 @@ class LabTable:
 
     name: str
     columns: dict[str, Column]
-    ids: Ids
+    ids: Texts
     id_name: str
     has_ids: bool  # False where the ids are all empty
 
@@ -51,7 +48,7 @@ class Scans:
 
     X: Matrix
     positions: Vector | None
-    ids: Sequence[str] | Ids | None = None
+    ids: Sequence[str] | Texts | None = None
     columns: dict[str, Column] = field(default_factory=dict)
     unit: str | None = None  # "none" where the file says that it is none of ours
     signal: str | None = None
@@ -69,9 +66,9 @@ class Part:
 
     X: Matrix
     axis: Axis
-    ids: Ids
-    files: Ids
-    origins: Ids  # a short name for the file, and the sheet if several are stacked
+    ids: Texts
+    files: Texts
+    origins: Texts  # a short name for the file, and the sheet if several are stacked
     columns: dict[str, Column]
     signal: str | None
     scale: str | None

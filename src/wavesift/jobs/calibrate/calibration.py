@@ -73,7 +73,7 @@ class Calibration:
     def verdict(self) -> Verdict:
         return judge(self.judged, None if self.nested.folds.tested.all() else self.has_signal)
 
-    @property
+    @cached_property
     def has_signal(self) -> bool:
         """False also where the verdict is "hurt" because only the full spectrum has one."""
         if self.nested.folds.tested.all():
@@ -113,8 +113,9 @@ class Calibration:
     def hidden_batch(self) -> HiddenBatch | None:
         """Of the columns that the model does not carry across, the worst."""
         division, sound = self.division, self.sound
-        columns = {name: labels[sound] for name, labels in division.columns.items()}
-        if division.batch or not columns or not self.has_signal:
+        if division.batch or not self.has_signal:
+            return None
+        if not (columns := {name: labels[sound] for name, labels in division.columns.items()}):
             return None
         data, response = self.judged.data, self.judged.response
         found = hidden_batches(data, self._preprocessed(data), response, columns, self.recipe.seed)

@@ -25,7 +25,7 @@ from wavesift.jobs.calibrate.calibration import Calibration
 from wavesift.methods.fit import Grounds
 from wavesift.preprocessing import chain
 from wavesift.report.axis_marks import ROW_HEIGHT, hints, hints_caption
-from wavesift.spectra.marks import along, axis_scale, shade
+from wavesift.spectra.marks import along, axis_scale, evenly, shade
 
 SHOWN_SPECTRA, SHOWN_SUSPECTS = 9, 3
 FEW_CHANNELS = 30  # so few would be hard to see as shades alone
@@ -33,7 +33,7 @@ FEW_CHANNELS = 30  # so few would be hard to see as shades alone
 
 def spectra(calibration: Calibration) -> Chart:
     data, y, axis = calibration.data, calibration.division.response.values, calibration.fit.axis
-    ranks = np.linspace(0, len(data) - 1, min(len(data), SHOWN_SPECTRA)).round().astype(int)
+    ranks = evenly(len(data), SHOWN_SPECTRA)
     lowest, *between, highest = y.argsort(kind="stable")[ranks]
     odd = [suspect.row for suspect in calibration.suspects if suspect.kind == "spectrum"]
     styles: dict[int, dict[str, Any]] = {row: {"colour": GREY, "width": 0.6} for row in between}

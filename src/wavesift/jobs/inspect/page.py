@@ -11,7 +11,7 @@ from wavesift.jobs.inspect.survey import Survey
 from wavesift.report.colours import coloured
 from wavesift.report.layout import digest, file_checksums, fill
 from wavesift.report.sample_charts import rings, sample_dots
-from wavesift.spectra.marks import along, axis_scale, shade
+from wavesift.spectra.marks import along, axis_scale, evenly, shade
 
 SHOWN_SPECTRA, SHOWN_ODD, SHOWN_COLUMNS, MOST_ROWS = 40, 5, 6, 50
 
@@ -48,7 +48,7 @@ def _spectra(survey: Survey) -> Chart:
     order = data.ordered()
     if colouring:  # so that every colour is among them
         order = order[colouring.classes[order].argsort(kind="stable")]
-    rows = order[np.linspace(0, len(data) - 1, min(len(data), SHOWN_SPECTRA)).round().astype(int)]
+    rows = order[evenly(len(data), SHOWN_SPECTRA)]
 
     def lines(X: Matrix) -> list[Mark]:
         styles = [colouring.style(row) if colouring else {"colour": BLUE} for row in rows]

@@ -73,8 +73,9 @@ class Survey:
         rows = np.flatnonzero(self.straying > STRAYING * np.nanmedian(self.straying))
         return rows[np.argsort(-self.straying[rows], kind="stable")]
 
+    @cached_property
     def findings(self) -> list[str]:
-        """Return what should be looked into, a sentence each."""
+        """What should be looked into, a sentence each."""
         ids, axis = self.data.ids, self.axis
         faulty = {
             "Odd scans": list(ids[self.odd]),
@@ -107,10 +108,10 @@ class Survey:
 
     def notes(self) -> list[str]:
         """Return the findings, and what the user left out."""
-        return self.findings() + [str(each) for each in self.left_out]
+        return self.findings + [str(each) for each in self.left_out]
 
     def verdict(self) -> str:
-        if self.findings():
+        if self.findings:
             return "Some scans or ranges need a look before you calibrate: see the list below."
         return "No odd, duplicate or saturated scans and no poor ranges were found."
 

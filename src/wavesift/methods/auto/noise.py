@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from wavesift.arrays import Index, Matrix, Vector
-from wavesift.dataset.partitions import means, numbered
+from wavesift.dataset.partitions import means, numbered, sample_weights
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Noise:
 
     @property
     def trust(self) -> Vector:
-        return 1 / np.bincount(self.analyses)[self.analyses]
+        return sample_weights(self.analyses)
 
     @property
     def together(self) -> Matrix:
