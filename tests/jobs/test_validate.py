@@ -246,3 +246,8 @@ def test_corn_is_recognised_after_a_derivative_and_rounding_to_four_decimals(sha
     model = ws.calibrate(own, "protein", **QUICK | {"preprocess": "savgol:13:2:2"}).model["protein"]
     assert model.recognises(replace(own, X=own.X.round(4))).mean() > 0.9
     assert not model.recognises(others).any()
+
+
+def test_python_is_advised_a_correction_that_it_can_call(model):
+    X, y, nm = bands(n=30, seed=7)
+    assert 'try .corrected("bias").' in ws.validate(model, as_spectra(X, y + 1, nm)).summary()

@@ -7,7 +7,7 @@ from wavesift.errors import listing
 from wavesift.jobs.validate.check import Check
 from wavesift.jobs.wording import lay_out
 from wavesift.model.limits import FLAGS
-from wavesift.phrasing import phrased
+from wavesift.phrasing import on_command_line, phrased
 
 ADVISED_SAMPLES = 20
 
@@ -51,7 +51,8 @@ def _verdict(check: Check) -> str:
     line_mends = found.slope.value > 0 and found.sep_about_line <= found.sep.high
     if faults == ["bias"] or ("slope" in faults and line_mends):
         kind = "slope" if "slope" in faults else "bias"
-        cure = f"Find the cause, or try --correct {kind} --out corrected.json."
+        out = " --out corrected.json" * on_command_line.get()  # Python returns the model instead
+        cure = f"Find the cause, or try --correct {kind}{out}."
     else:
         cure = (
             "A correction cannot mend that: check the instrument and the lab, or calibrate again."
